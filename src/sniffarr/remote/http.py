@@ -1,0 +1,135 @@
+"""Requests bounded in time and size, whose every failure is a `RemoteError` that holds no secret."""
+
+import asyncio
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx2
+from pydantic import TypeAdapter, ValidationError
+
+from sniffarr.remote.faults import Fault, RemoteError
+from sniffarr.values import KIB, MIB
+
+T = TypeVar("T")
+Params = Mapping[str, Any]
+
+_MAX_REDIRECTS = 3
+_MAX_REFUSAL = 16 * KIB
+
+
+@dataclass(frozen=True)
+class Service:
+    """One service's address and credentials. Many can share a `client`, whose owner closes it."""
+
+    name: str
+    base_url: str
+    client: httpx2.AsyncClient
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    params: Mapping[str, str] = field(default_factory=dict, repr=False)
+    key: str = "the API key"
+    """What to check when the service refuses our credentials."""
+    timeout: float = 30
+    """For the whole exchange, so that a trickling answer ends too."""
+    max_bytes: int = 8 * MIB
+
+    async def get(self, path: str, shape: type[T], params: Params | None = None) -> T:
+        return self.decode(await self.send("GET", path, params), shape)
+
+    async def post(self, path: str, shape: type[T], json: Any) -> T:
+        return self.decode(await self.send("POST", path, json=json), shape)
+
+    async def send(self, method: str, path: str, params: Params | None = None, **content: Any) -> bytes:
+        """Give the body of a 2xx answer. `content` is httpx's `json`, `data` or `content`."""
+        # No cause is attached below: httpx's errors quote the URL, whose query may hold a key.
+        try:
+            request = self.client.build_request(
+                method,
+                self.base_url.rstrip("/") + path,
+                params={**self.params, **(params or {})},
+                headers={"Accept": "application/json", **self.headers},
+                timeout=None,
+                **content,
+            )
+            async with asyncio.timeout(self.timeout):
+                return await self._exchange(request)
+        except (TimeoutError, httpx2.TimeoutException):
+            raise self._error(Fault.TIMEOUT, f"gave no answer within {self.timeout:g} s") from None
+        except httpx2.DecodingError:
+            raise self._error(Fault.DECODE, "sent a damaged answer") from None
+        except (httpx2.RequestError, httpx2.InvalidURL) as error:
+            raise self._error(Fault.CONNECT, _unreachable(error)) from None
+
+    def decode(self, body: bytes, shape: type[T]) -> T:
+        """Read JSON as `shape`: any type that pydantic validates."""
+        try:
+            value: T = _adapter(shape).validate_json(body)  # type: ignore[arg-type]
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            if body.lstrip()[:1] == b"<":
+                reason = "answered with a web page, such as a login page: check the URL and any proxy"
+            elif first["type"] == "json_invalid":
+                reason = "did not answer in JSON: check the URL"
+            else:
+                reason = f"gave an unexpected answer at /{'/'.join(map(str, first['loc']))}: check the URL"
+            raise self._error(Fault.DECODE, reason) from None
+        return value
+
+    async def _exchange(self, request: httpx2.Request) -> bytes:
+        for _ in range(_MAX_REDIRECTS + 1):
+            response = await self.client.send(request, stream=True, follow_redirects=False)
+            try:
+                if response.next_request is None:
+                    return await self._read(response)
+            finally:
+                await response.aclose()
+            request = self._follow(request, response.next_request)
+        raise self._error(Fault.REDIRECT, "redirects in circles: check the URL")
+
+    def _follow(self, request: httpx2.Request, onward: httpx2.Request) -> httpx2.Request:
+        here, there = request.url, onward.url
+        if (here.scheme, here.netloc) != (there.scheme, there.netloc):
+            origin = f"{there.scheme}://{there.netloc.decode()}"
+            reason = f"redirects to {origin}, perhaps a login page; the key is not sent there: check the URL"
+            raise self._error(Fault.REDIRECT, reason)
+        if onward.method != request.method:
+            raise self._error(Fault.REDIRECT, "redirects to a page, perhaps a login page: check the URL")
+        return onward
+
+    async def _read(self, response: httpx2.Response) -> bytes:
+        limit = self.max_bytes if response.is_success else _MAX_REFUSAL
+        body = bytearray()
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > limit:
+                break
+        if not response.is_success:
+            wait = response.headers.get("Retry-After", "")
+            raise RemoteError.of_status(
+                self.name,
+                response.status_code,
+                key=self.key,
+                retry_after=float(wait) if wait.isdecimal() else None,
+                body=bytes(body[:limit]),
+            )
+        if len(body) > limit:
+            raise self._error(Fault.DECODE, f"sent more than {limit:,} bytes")
+        return bytes(body)
+
+    def _error(self, fault: Fault, reason: str) -> RemoteError:
+        return RemoteError(fault, f"{self.name} {reason}")
+
+
+@cache
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
+
+
+def _unreachable(error: BaseException | None) -> str:
+    while error is not None:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return f"has a certificate that cannot be trusted ({error.verify_message})"
+        error = error.__cause__ or error.__context__
+    return "cannot be reached: check that it runs, and its URL's scheme, host and port"
