@@ -1,0 +1,95 @@
+"""Builds /api/v1 from the routers of the features. Every route is closed unless it is listed here."""
+
+from collections.abc import Iterable
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, HTTPException, Request
+from pydantic import BaseModel, SecretStr
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from sniffarr.api.v1.access import Access
+from sniffarr.api.v1.problems import MEDIA_TYPE, Problem, answer_with_problems, problem
+from sniffarr.values import KIB, Clock
+
+PREFIX = "/api/v1"
+OPEN = frozenset({("POST", f"{PREFIX}/auth/login")})
+MAX_BODY = 256 * KIB
+
+
+class SystemStatus(BaseModel):
+    version: str
+
+
+_system = APIRouter(tags=["system"])
+
+
+@_system.get("/system/status")
+async def system_status() -> SystemStatus:
+    """The running version."""
+    return SystemStatus(version=version("sniffarr"))
+
+
+class _Gate:
+    """Stands before routing, so a stranger learns nothing of the routes and has no body read."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = self._app
+        if scope["type"] == "http":
+            request = Request(scope)
+            try:
+                if (request.method, scope["path"]) not in OPEN:
+                    self._access.admit(request)
+            except HTTPException as error:
+                answer = problem(request, error.status_code, error.detail, error.headers)
+        await answer(scope, receive, send)
+
+
+class _Api(FastAPI):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # `max_body_size` bounds every body, but refuses a declared length in plain text.
+        if scope["type"] == "http":
+            request = Request(scope)
+            length = request.headers.get("content-length", "")
+            if length.isdecimal() and float(length) > MAX_BODY:
+                refusal = problem(request, 413, f"a body may have {MAX_BODY // KIB} KiB at most")
+                return await refusal(scope, receive, send)
+        return await super().__call__(scope, receive, send)
+
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        failure = Problem.model_json_schema(mode="serialization", ref_template="#/components/schemas/{model}")
+        document["components"]["schemas"] |= failure.pop("$defs") | {"Problem": failure}
+        document["components"]["securitySchemes"] = {
+            "bearer": {"type": "http", "scheme": "bearer"},
+            "apiKey": {"type": "apiKey", "in": "header", "name": "X-Api-Key"},
+        }
+        document["security"] = [{"bearer": []}, {"apiKey": []}]
+        return document
+
+
+def build_app(routers: Iterable[APIRouter], token: SecretStr, clock: Clock) -> FastAPI:
+    """The routers' paths are relative to /api/v1. The app expects whole paths, so it is not mounted."""
+    access = Access(token, clock)
+    failure = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    app = _Api(
+        title="sniffarr",
+        version=version("sniffarr"),
+        openapi_url=f"{PREFIX}/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"default": {"description": "What went wrong", "content": failure}},
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=MAX_BODY,
+        telemetry={"logs": False, "operation_spans": False},
+    )
+    for router in (access.router(), _system, *routers):
+        app.include_router(router, prefix=PREFIX)
+    answer_with_problems(app)
+    app.add_middleware(_Gate, access=access)
+    return app
