@@ -1,0 +1,35 @@
+"""The four apps speak one API in four vocabularies."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Dialect:
+    api: str
+    item: str
+    """What the app wants and searches for."""
+    parent: str
+    """What holds the tags and the quality profile. A movie is its own parent."""
+    item_search: str
+    date_key: str
+    """Sorts wanted items by release. Radarr's other date keys are empty for many movies."""
+
+
+class App(StrEnum):
+    SONARR = "sonarr"
+    RADARR = "radarr"
+    LIDARR = "lidarr"
+    READARR = "readarr"
+
+    @property
+    def dialect(self) -> Dialect:
+        return _DIALECTS[self]
+
+
+_DIALECTS = {
+    App.SONARR: Dialect("/api/v3", "episode", "series", "EpisodeSearch", "episodes.airDateUtc"),
+    App.RADARR: Dialect("/api/v3", "movie", "movie", "MoviesSearch", "movieMetadata.year"),
+    App.LIDARR: Dialect("/api/v1", "album", "artist", "AlbumSearch", "releaseDate"),
+    App.READARR: Dialect("/api/v1", "book", "author", "BookSearch", "releaseDate"),
+}

@@ -1,0 +1,286 @@
+"""The calls we make to an app."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+import httpx2
+from pydantic import BaseModel
+
+from sniffarr.remote.arr import resources as r
+from sniffarr.remote.arr.apps import App
+from sniffarr.remote.faults import Fault, RemoteError
+from sniffarr.remote.http import Params, Service
+from sniffarr.values import MIB, MINUTE
+
+T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
+
+Observer = Callable[[str, float, RemoteError | None], None]
+"""Hears of every request: its operation, its seconds, and its error if it failed."""
+
+_GRABBED, _IMPORTED, _FAILED = 1, 3, 4
+_QUEUE_PAGE = 500
+_MAX_QUEUE_PAGES = 400
+_SEPARATORS = re.compile(r"[\s,]*")
+_PARSED_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A release to push. It names no ID: the app would trust one, and skip its own check of the title."""
+
+    title: str
+    infohash: bytes
+    magnet: str
+    size: int
+    seeders: int
+    published: int
+
+
+class ArrClient:
+    """Every method raises `RemoteError`, with a message fit for the owner."""
+
+    def __init__(
+        self,
+        app: App,
+        base_url: str,
+        api_key: str,
+        http: httpx2.AsyncClient,
+        *,
+        user_agent: str = "sniffarr",
+        timeout: float = 60,
+        observe: Observer | None = None,
+    ) -> None:
+        self.app = app
+        self._words = app.dialect
+        self._observe = observe
+        self._service = Service(
+            app.title(),
+            base_url.strip(),
+            http,
+            headers={"X-Api-Key": api_key, "User-Agent": user_agent},
+            key="the API key, which the app shows under Settings, General",
+            timeout=timeout,
+            max_bytes=64 * MIB,
+        )
+
+    async def status(self) -> r.Status:
+        """Also proves that the address, the key and the kind of app are right."""
+        try:
+            status = await self._get("system/status", r.Status)
+        except RemoteError as error:
+            if error.status != 404:
+                raise
+            status = await self._status_under_the_other_api()
+        found = status.app_name.lower()
+        # Readarr lives on in forks, which go by other names.
+        fork = self.app is App.READARR and found not in (*App, "prowlarr", "whisparr")
+        if found != self.app and not fork:
+            reason = f"this URL leads to {status.app_name[:40]}, not {self.app.title()}"
+            raise RemoteError(Fault.DECODE, reason)
+        return status
+
+    async def wanted(
+        self, *, upgrade: bool, page: int, page_size: int, newest_first: bool = False, monitored: bool = True
+    ) -> r.Page[r.Item]:
+        """Pages count from 1 and may overlap. `monitored=False` lists the unmonitored items alone."""
+        params = _paging(page, page_size, self._words.date_key, newest_first) | {"monitored": monitored}
+        if self.app is not App.RADARR:
+            params |= self._with_parent()
+        if self.app is App.SONARR and upgrade:
+            params["includeEpisodeFile"] = True
+        return await self._get("wanted/cutoff" if upgrade else "wanted/missing", r.Page[r.Item], params)
+
+    async def items(self, ids: Sequence[int]) -> list[r.Item]:
+        """These items as they are now, wanted or not. Deleted ones are left out."""
+        if self.app is App.SONARR and len(ids) > 1:
+            params = {"episodeIds": list(ids), "includeSeries": True, "includeEpisodeFile": True}
+            try:
+                return await self._get("episode", list[r.Item], params)
+            except RemoteError as error:
+                # One deleted episode fails the whole request.
+                if error.status not in (404, 500):
+                    raise
+        found = [await self._find(self._words.item, one, r.Item) for one in ids]
+        return [item for item in found if item]
+
+    async def entry(self, parent_id: int) -> r.Entry | None:
+        return await self._find(self._words.parent, parent_id, r.Entry)
+
+    async def library(self) -> AsyncIterator[r.Entry]:
+        async for entry in self._each(self._words.parent, r.Entry):
+            yield entry
+
+    async def queue(self) -> list[r.Download]:
+        """Every page of it, downloads that the app cannot place included."""
+        unknown = {f"includeUnknown{self._words.parent.title()}Items": True}
+        rows: dict[int, r.Download] = {}
+        for number in range(1, _MAX_QUEUE_PAGES + 1):
+            params = _paging(number, _QUEUE_PAGE, "title") | unknown
+            page = await self._get("queue", r.Page[r.Download], params)
+            rows |= {row.id: row for row in page.records}
+            if not page.records or len(rows) >= page.total:
+                break
+        return list(rows.values())
+
+    async def grabs(self, *, page: int, page_size: int) -> r.Page[r.Record]:
+        """The whole history of grabs with their parents, oldest first."""
+        params = _paging(page, page_size, "date") | {"eventType": _GRABBED} | self._with_parent()
+        return await self._get("history", r.Page[r.Record], params)
+
+    async def history_since(
+        self, since: float, *, grabs_only: bool = True, parents: bool = False
+    ) -> list[r.Record]:
+        """Oldest first, `since` included."""
+        params = {"date": _iso(since)} | (self._with_parent() if parents else {})
+        if grabs_only:
+            params["eventType"] = _GRABBED
+        return [record async for record in self._each("history/since", r.Record, params)]
+
+    async def history_of(self, infohash: bytes) -> list[r.Record]:
+        """Grabs, imports and failures of one torrent."""
+        params = _paging(1, _QUEUE_PAGE, "date") | {"downloadId": infohash.hex().upper()}
+        params["eventType"] = [_GRABBED, _IMPORTED, _FAILED]
+        return (await self._get("history", r.Page[r.Record], params)).records
+
+    async def tags(self) -> list[r.Tag]:
+        return await self._get("tag", list[r.Tag])
+
+    async def profiles(self) -> list[r.Profile]:
+        return await self._get("qualityprofile", list[r.Profile])
+
+    async def indexers(self) -> list[r.Provider]:
+        return await self._get("indexer", list[r.Provider])
+
+    async def download_clients(self) -> list[r.Provider]:
+        return await self._get("downloadclient", list[r.Provider])
+
+    async def indexer_outage(self) -> str | None:
+        """The app's own words when no indexer would answer a search."""
+        checks = await self._get("health", list[r.Check])
+        return next((check.message or check.source for check in checks if check.stops_searches), None)
+
+    async def free_bytes(self) -> dict[str, int]:
+        """By path: the root folders, or the disks where those do not tell."""
+        for path in ("rootfolder", "diskspace"):
+            disks = await self._get(path, list[r.Disk])
+            if free := {disk.path: disk.free for disk in disks if disk.free is not None}:
+                return free
+        return {}
+
+    async def search_items(self, ids: Sequence[int]) -> r.Command:
+        return await self._command(self._words.item_search, {f"{self._words.item}Ids": list(ids)})
+
+    async def search_season(self, series_id: int, season: int) -> r.Command:
+        return await self._command("SeasonSearch", {"seriesId": series_id, "seasonNumber": season})
+
+    async def search_parent(self, parent_id: int) -> r.Command:
+        """A whole series, artist or author."""
+        parent = self._words.parent
+        return await self._command(f"{parent.title()}Search", {f"{parent}Id": parent_id})
+
+    async def command(self, command_id: int) -> r.Command:
+        with self._timed("command_status"):
+            return await self._service.get(f"{self._words.api}/command/{command_id}", r.Command)
+
+    async def push(self, offer: Offer) -> r.Decision:
+        """Have Radarr or Sonarr judge a release, and grab it if it passes. No indexer is asked."""
+        release = {
+            "title": offer.title,
+            "protocol": "torrent",
+            "publishDate": _iso(offer.published),
+            "downloadUrl": offer.magnet,
+            "magnetUrl": offer.magnet,
+            "infoHash": offer.infohash.hex().upper(),
+            "size": offer.size,
+            "seeders": offer.seeders,
+        }
+        try:
+            (decision,) = await self._post("release/push", tuple[r.Decision], release)
+        except RemoteError as error:
+            if error.status != 400:
+                raise
+            complaints = self._service.decode(error.body, list[r.Complaint])
+            return r.Decision(rejections=tuple(one.error_message for one in complaints))
+        return decision
+
+    async def _status_under_the_other_api(self) -> r.Status:
+        other = "/api/v1" if self._words.api == "/api/v3" else "/api/v3"
+        with suppress(RemoteError):
+            return await self._service.get(f"{other}/system/status", r.Status)
+        reason = f"{self.app.title()} has no API at this URL (HTTP 404): check its port and URL base"
+        raise RemoteError(Fault.STATUS_4XX, reason, status=404)
+
+    def _with_parent(self) -> dict[str, Any]:
+        return {f"include{self._words.parent.title()}": True}
+
+    async def _command(self, name: str, fields: dict[str, Any]) -> r.Command:
+        return await self._post("command", r.Command, {"name": name, **fields})
+
+    async def _get(self, path: str, shape: type[T], params: Params | None = None) -> T:
+        with self._timed(path):
+            return await self._service.get(f"{self._words.api}/{path}", shape, params)
+
+    async def _post(self, path: str, shape: type[T], body: Any) -> T:
+        with self._timed(path):
+            return await self._service.post(f"{self._words.api}/{path}", shape, body)
+
+    async def _find(self, path: str, one: int, shape: type[T]) -> T | None:
+        try:
+            with self._timed(path):
+                return await self._service.get(f"{self._words.api}/{path}/{one}", shape)
+        except RemoteError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    async def _each(self, path: str, shape: type[M], params: Params | None = None) -> AsyncIterator[M]:
+        """An unpaged list can be 100 MB. Parsed in one call, it would stall every search for a second."""
+        bulk = replace(self._service, max_bytes=1024 * MIB, timeout=max(self._service.timeout, 5 * MINUTE))
+        with self._timed(path):
+            text = (await bulk.send("GET", f"{self._words.api}/{path}", params)).decode(errors="replace")
+        try:
+            for count, element in enumerate(_elements(text), 1):
+                yield shape.model_validate(element)
+                if count % _PARSED_AT_ONCE == 0:
+                    await asyncio.sleep(0)
+        except (ValueError, RecursionError):
+            reason = f"{self.app.title()} did not answer /{path} with a list: check the URL and any proxy"
+            raise RemoteError(Fault.DECODE, reason) from None
+
+    @contextmanager
+    def _timed(self, path: str) -> Iterator[None]:
+        started, failure = time.monotonic(), None
+        try:
+            yield
+        except RemoteError as error:
+            failure = error
+            raise
+        finally:
+            if self._observe:
+                self._observe(path.replace("/", "_"), time.monotonic() - started, failure)
+
+
+def _elements(text: str) -> Iterator[Any]:
+    if not text[:100].lstrip().startswith("["):
+        raise ValueError("not an array")
+    decoder, at = json.JSONDecoder(), text.index("[") + 1
+    while (gap := _SEPARATORS.match(text, at)) and not text.startswith("]", gap.end()):
+        element, at = decoder.raw_decode(text, gap.end())
+        yield element
+
+
+def _paging(page: int, size: int, key: str, descending: bool = False) -> dict[str, Any]:
+    direction = "descending" if descending else "ascending"
+    return {"page": page, "pageSize": size, "sortKey": key, "sortDirection": direction}
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,297 @@
+"""What we read of the apps' answers. They omit nulls and write 0 for an unknown ID, hence the defaults.
+
+A history record's `guid` and `downloadUrl` can hold an indexer's key, so no field here takes them.
+"""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+T = TypeVar("T")
+
+_INFOHASH = re.compile(r"[0-9a-fA-F]{40}")
+_MAX_TEXT = 4000
+
+
+def _seconds(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    moment = datetime.fromisoformat(value)
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def _storable(text: str) -> str:
+    return text[:_MAX_TEXT].replace("\0", "")
+
+
+Time = Annotated[int, BeforeValidator(_seconds)]
+Number = Annotated[int, Field(ge=-(1 << 31), lt=1 << 31)]
+Text = Annotated[str, AfterValidator(_storable)]
+
+
+def infohash_of(download_id: str) -> bytes | None:
+    """Torrent clients use the infohash as their ID, mostly in upper case. Usenet clients have their own."""
+    return bytes.fromhex(download_id) if _INFOHASH.fullmatch(download_id) else None
+
+
+def _either(*names: str | AliasPath, default: Any = ...) -> Any:
+    return Field(default, validation_alias=AliasChoices(*names))
+
+
+class Resource(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, frozen=True)
+
+
+class Page(Resource, Generic[T]):
+    total: int = _either("totalRecords")
+    records: list[T] = []
+
+
+class Status(Resource):
+    app_name: Text
+    version: Text
+    instance_name: Text = ""
+
+
+class Tag(Resource):
+    id: int
+    label: str = ""
+
+
+class Image(Resource):
+    cover_type: str = ""
+    remote_url: Text = ""
+
+
+class Season(Resource):
+    number: int = _either("seasonNumber")
+    monitored: bool = False
+    episodes: int | None = _either(AliasPath("statistics", "totalEpisodeCount"), default=None)
+    """Only `library` and `entry` give it."""
+
+
+class AlternateTitle(Resource):
+    title: Text = ""
+    season_number: int = -1
+    scene_season_number: int = -1
+
+
+class Entry(Resource):
+    """A movie, series, artist or author of the library."""
+
+    id: Number = 0
+    title: Text = _either("title", "artistName", "authorName", default="")
+    original_title: Text = ""
+    alternate_titles: tuple[AlternateTitle, ...] = ()
+    year: Number = 0
+    secondary_year: Number = 0
+    tmdb_id: Number = 0
+    tvdb_id: Number = 0
+    imdb_id: Text = ""
+    overview: Text = ""
+    genres: tuple[Text, ...] = ()
+    runtime: Number = 0
+    images: tuple[Image, ...] = ()
+    monitored: bool = False
+    tags: tuple[Number, ...] = ()
+    quality_profile_id: Number = 0
+    series_type: Text = _either("seriesType", default="standard")
+    use_scene_numbering: bool = False
+    seasons: tuple[Season, ...] = ()
+    path: Text = ""
+
+    @property
+    def poster(self) -> str:
+        return next((image.remote_url for image in self.images if image.cover_type == "poster"), "")
+
+
+class Item(Resource):
+    """An episode, movie, album or book."""
+
+    id: Number
+    title: Text = ""
+    parent: Entry = _either("series", "artist", "author")
+    monitored: bool = False
+    has_file: bool = False
+    file_quality: Number | None = _either(
+        AliasPath("episodeFile", "quality", "quality", "id"),
+        AliasPath("movieFile", "quality", "quality", "id"),
+        default=None,
+    )
+    released: Time | None = _either("airDateUtc", "releaseDate", default=None)
+    last_search: Time | None = _either("lastSearchTime", default=None)
+
+    season: Number | None = _either("seasonNumber", default=None)
+    episode: Number | None = _either("episodeNumber", default=None)
+    absolute: Number | None = _either("absoluteEpisodeNumber", default=None)
+    scene_season: Number | None = _either("sceneSeasonNumber", default=None)
+    scene_episode: Number | None = _either("sceneEpisodeNumber", default=None)
+    scene_absolute: Number | None = _either("sceneAbsoluteEpisodeNumber", default=None)
+    air_date: Text = ""
+    """`YYYY-MM-DD` where it aired, which is how a daily show's releases are named."""
+
+    available: bool = _either("isAvailable", default=True)
+    in_cinemas: Time | None = None
+    digital_release: Time | None = None
+    physical_release: Time | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_movie_is_its_own_parent(cls, data: Any) -> Any:
+        return {"parent": data, **data} if isinstance(data, dict) and "tmdbId" in data else data
+
+    @property
+    def label(self) -> str:
+        if self.season is not None:
+            return f"{self.parent.title} S{self.season:02}E{self.episode or 0:02}"
+        if self.parent.tmdb_id:
+            return f"{self.title} ({self.parent.year})"
+        return f"{self.parent.title} - {self.title}"
+
+
+class _AboutItem(Resource):
+    id: int
+    item_id: Number = _either("episodeId", "movieId", "albumId", "bookId", default=0)
+    parent_id: Number = _either("seriesId", "movieId", "artistId", "authorId", default=0)
+    download_id: Text = ""
+
+
+class Download(_AboutItem):
+    """A row of the queue. Sonarr has one for each episode of a pack."""
+
+    season: int | None = _either("seasonNumber", default=None)
+    title: Text = ""
+    size: float = 0
+    size_left: float = _either("sizeleft", "sizeLeft", default=0)
+    status: str = ""
+    state: str = _either("trackedDownloadState", default="")
+
+
+class Record(_AboutItem):
+    """A row of the history. Sonarr has one for each episode of a pack."""
+
+    date: Time
+    event: str = _either("eventType")
+    title: Text = _either("sourceTitle", default="")
+    parent: Entry | None = _either("series", "movie", "artist", "author", default=None)
+    torrent_hash: Text | None = _either(AliasPath("data", "torrentInfoHash"), default=None)
+    """As the indexer gave it. A blackhole grab has this and no download ID."""
+
+    @property
+    def grabbed(self) -> bool:
+        return self.event == "grabbed"
+
+    @property
+    def imported(self) -> bool:
+        return self.event in ("downloadFolderImported", "trackFileImported", "bookFileImported")
+
+    @property
+    def failed(self) -> bool:
+        return self.event == "downloadFailed"
+
+
+class Quality(Resource):
+    id: Number
+    name: Text = ""
+
+
+class ProfileItem(Resource):
+    """One quality, or a group of qualities that rank as equals."""
+
+    id: int = 0
+    quality: Quality | None = None
+    items: tuple["ProfileItem", ...] = ()
+    allowed: bool = False
+
+    @property
+    def qualities(self) -> list[Quality]:
+        return [item.quality for item in (self, *self.items) if item.quality]
+
+
+class Profile(Resource):
+    id: Number
+    name: Text = ""
+    upgrade_allowed: bool = False
+    cutoff: int = 0
+    items: tuple[ProfileItem, ...] = ()
+    """Worst first."""
+
+
+class Setting(Resource):
+    name: str = ""
+    value: Any = Field(None, repr=False)
+
+
+class Provider(Resource):
+    """An indexer or a download client. Most apps mask its secrets as `********`."""
+
+    id: int
+    name: Text = ""
+    implementation: str = ""
+    protocol: str = ""
+    enabled: bool = _either("enable", "enableAutomaticSearch", default=False)
+    fields: tuple[Setting, ...] = ()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {field.name: field.value for field in self.fields if field.value is not None}
+
+
+class Check(Resource):
+    source: str = ""
+    type: str = ""
+    message: Text = ""
+    wiki_url: str = ""
+
+    @property
+    def stops_searches(self) -> bool:
+        """No indexer would be asked, though a search command would still report success."""
+        if self.source == "IndexerSearchCheck":
+            return "interactive" not in (self.wiki_url + self.message).lower()
+        return self.source in ("IndexerStatusCheck", "IndexerLongTermStatusCheck") and self.type == "error"
+
+
+class Disk(Resource):
+    path: str = ""
+    free: int | None = _either("freeSpace", default=None)
+
+
+class Command(Resource):
+    id: int
+    name: str = ""
+    status: str
+    message: Text = ""
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("queued", "started")
+
+    @property
+    def completed(self) -> bool:
+        return self.status == "completed"
+
+
+class Decision(Resource):
+    """The app's verdict on a pushed release. An approved one has been sent to the download client."""
+
+    approved: bool = False
+    temporary: bool = _either("temporarilyRejected", default=False)
+    rejections: tuple[Text, ...] = ()
+
+
+class Complaint(Resource):
+    """One entry of a 400 answer."""
+
+    error_message: Text
