@@ -41,12 +41,15 @@ class RemoteError(UnavailableError):
         status: int | None = None,
         retry_after: float | None = None,
         body: bytes = b"",
+        unsent: bool = False,
     ) -> None:
         super().__init__(message)
         self.fault = fault
         self.status = status
         self.retry_after = retry_after
         self.body = body
+        self.without_effect = unsent or status == 503 or 400 <= (status or 0) < 500
+        """The service surely did nothing. After a timeout or a dropped connection it may have."""
 
     @property
     def about_item(self) -> bool:
@@ -95,7 +98,7 @@ class Standing:
     def attempt(self) -> Iterator[None]:
         """Wrap one request. During a pause it fails at once, with the error that began the pause."""
         if self.error and self.wait:
-            raise RemoteError(self.error.fault, str(self.error), retry_after=self.wait)
+            raise RemoteError(self.error.fault, str(self.error), retry_after=self.wait, unsent=True)
         try:
             yield
         except RemoteError as error:

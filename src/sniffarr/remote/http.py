@@ -60,7 +60,8 @@ class Service:
         except httpx2.DecodingError:
             raise self._error(Fault.DECODE, "sent a damaged answer") from None
         except (httpx2.RequestError, httpx2.InvalidURL) as error:
-            raise self._error(Fault.CONNECT, _unreachable(error)) from None
+            unsent = isinstance(error, httpx2.ConnectError | httpx2.InvalidURL)
+            raise RemoteError(Fault.CONNECT, f"{self.name} {_unreachable(error)}", unsent=unsent) from None
 
     def decode(self, body: bytes, shape: type[T]) -> T:
         """Read JSON as `shape`: any type that pydantic validates."""
@@ -119,7 +120,7 @@ class Service:
         return bytes(body)
 
     def _error(self, fault: Fault, reason: str) -> RemoteError:
-        return RemoteError(fault, f"{self.name} {reason}")
+        return RemoteError(fault, f"{self.name} {reason}", unsent=fault is Fault.REDIRECT)
 
 
 @cache

@@ -111,6 +111,14 @@ class ArrClient:
         found = [await self._find(self._words.item, one, r.Item) for one in ids]
         return [item for item in found if item]
 
+    async def children(self, parent: r.Entry) -> list[r.Item]:
+        """Every episode, album or book of a series, artist or author, wanted or not."""
+        params: dict[str, Any] = {f"{self._words.parent}Id": parent.id}
+        if self.app is App.SONARR:
+            params["includeEpisodeFile"] = True
+        items = self._each(self._words.item, r.Item, params)
+        return [item.model_copy(update={"parent": parent}) async for item in items]
+
     async def entry(self, parent_id: int) -> r.Entry | None:
         return await self._find(self._words.parent, parent_id, r.Entry)
 

@@ -118,17 +118,22 @@ class Entry(Resource):
 
 
 class Item(Resource):
-    """An episode, movie, album or book."""
+    """An episode, movie, album or book. Only Sonarr and Radarr tell of its file."""
 
     id: Number
     title: Text = ""
-    parent: Entry = _either("series", "artist", "author")
+    parent: Entry = _either("series", "artist", "author", default=Entry())
     monitored: bool = False
     has_file: bool = False
     file_quality: Number | None = _either(
         AliasPath("episodeFile", "quality", "quality", "id"),
         AliasPath("movieFile", "quality", "quality", "id"),
         default=None,
+    )
+    cutoff_unmet: bool = _either(
+        AliasPath("episodeFile", "qualityCutoffNotMet"),
+        AliasPath("movieFile", "qualityCutoffNotMet"),
+        default=False,
     )
     released: Time | None = _either("airDateUtc", "releaseDate", default=None)
     last_search: Time | None = _either("lastSearchTime", default=None)
