@@ -1,0 +1,1 @@
+"""A private index of the BitTorrent DHT, joined to a backlog searcher."""

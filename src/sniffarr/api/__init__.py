@@ -1,0 +1,1 @@
+"""What the API port serves: RPCs, Torznab, the webhook and /api/v1."""

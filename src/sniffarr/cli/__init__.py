@@ -1,0 +1,1 @@
+"""Flags, settings, wiring and tools."""

@@ -1,0 +1,29 @@
+"""Expected failures. Each surface (RPC, /api/v1, Torznab, the shell) words them in its own way."""
+
+
+class SniffarrError(Exception):
+    """Its message is for the user, and holds no secret."""
+
+
+class InvalidInputError(SniffarrError):
+    pass
+
+
+class NotFoundError(SniffarrError):
+    pass
+
+
+class ConflictError(SniffarrError):
+    """The request was fine once, but the state has moved on: a lost lease, a name now taken."""
+
+
+class TooLargeError(SniffarrError):
+    pass
+
+
+class DeadlineError(SniffarrError):
+    pass
+
+
+class UnavailableError(SniffarrError):
+    """Trying again later may work."""

@@ -1,0 +1,1 @@
+"""The index: queue, ingest, classification, works, popularity, search and housekeeping."""

@@ -1,0 +1,165 @@
+"""Value types that every package shares. An enum's numbers are those of the wire and of the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+Clock = Callable[[], float]
+"""Gives Unix seconds: `time.time`, or a clock that a test moves."""
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
+KIB = 1 << 10
+MIB = 1 << 20
+GIB = 1 << 30
+
+INFOHASH_BYTES = 20
+MAX_INT64 = (1 << 63) - 1
+
+
+class Labelled(IntEnum):
+    @property
+    def label(self) -> str:
+        """The value as metrics, logs and JSON spell it."""
+        return self.name.lower()
+
+
+class Discovery(Labelled):
+    SAMPLE = 1
+    ANNOUNCE = 2
+    ARR = 3
+    IMPORT = 100
+
+
+class Kind(Labelled):
+    UNKNOWN = 0
+    MOVIE = 1
+    SERIES = 2
+    MUSIC = 3
+    BOOK = 4
+    SOFTWARE = 5
+    ADULT = 6
+    OTHER = 7
+
+
+class Layer(Labelled):
+    """What decided a release's kind."""
+
+    NONE = 0
+    RULES = 1
+    REUSE = 2
+    JEV = 3
+
+
+class MatchLayer(Labelled):
+    """What matched a title key to its work."""
+
+    NONE = 0
+    TMDB = 1
+    JEV = 2
+    ARR = 3
+    LIBRARY = 100
+    OWNER = 101
+
+
+class VideoSource(Labelled):
+    UNKNOWN = 0
+    DISC = 1
+    REMUX = 2
+    RIP = 3
+    WEB = 4
+    OTHER = 5
+
+
+class Quality(Labelled):
+    """Lower is better, NONE aside."""
+
+    NONE = 0
+    UHD = 1
+    FULL_HD = 2
+    HD = 3
+    SD = 4
+
+    @property
+    def label(self) -> str:
+        return ("none", "2160p", "1080p", "720p", "sd")[self]
+
+
+class Rejection(Labelled):
+    ADULT = 1
+    SOFTWARE = 2
+    BOOK = 3
+    COURSE = 4
+    SMALL = 5
+    NO_MEDIA = 6
+    SCRIPT = 7
+    FAKE = 100
+    BLOCKED = 101
+    MALFORMED = 102
+
+
+class Voice(Labelled):
+    """Narrows releases by their audio in one language."""
+
+    ANY = 0
+    LIKELY = 1
+    MARKER = 2
+
+
+class Sort(Labelled):
+    PEERS = 1
+    LAST_SEEN = 2
+    SIZE = 3
+    FIRST_SEEN = 4
+    PUBLISHED = 100
+
+
+class Window(Labelled):
+    DAY = 1
+    WEEK = 2
+    MONTH = 3
+
+    @property
+    def seconds(self) -> int:
+        return (DAY, WEEK, 30 * DAY)[self - 1]
+
+
+class TrackKind(Labelled):
+    VIDEO = 1
+    AUDIO = 2
+    SUBTITLE = 3
+
+
+class File(NamedTuple):
+    path: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Torrent:
+    """A torrent's metadata. `infohash` is the v1 hash, or the start of `v2` when it has no other."""
+
+    infohash: bytes
+    name: str
+    size: int
+    files: tuple[File, ...] = ()
+    file_count: int = 0
+    v2: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    kind: TrackKind
+    language: str = ""
+    language_bcp47: str = ""
+    name: str = ""
+    codec: str = ""
+    channels: int = 0
+    width: int = 0
+    height: int = 0
+    hdr: str = ""
+    default: bool = False
