@@ -1,0 +1,109 @@
+"""Unions and estimates of many sketches at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sniffarr.sketch import wire
+from sniffarr.sketch.wire import HEADER_BYTES, MAX_VALUE, MAX_WORD, REGISTERS, VALUE_BITS, WORD_BITS
+
+Ints = NDArray[np.int64]
+
+_ALPHA = 0.7213 / (1 + 1.079 / REGISTERS)
+_MAX_PEERS = 2**31 - 1  # only a forged sketch gets here, far short of where hashes collide
+_WEIGHT = 0.5 ** (np.arange(MAX_WORD + 1) & MAX_VALUE)
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Sketches end to end: the i-th is the next `sizes[i]` of `words`.
+
+    Work is in proportion to the registers in use, a few to a sketch, and not to all 1,024.
+    """
+
+    words: NDArray[np.uint16]
+    sizes: Ints
+
+    @classmethod
+    def decode(cls, sketches: Sequence[bytes]) -> Self:
+        """Read sketches that `Sketch` or `encode` wrote. Nothing is checked."""
+        lengths = np.fromiter(map(len, sketches), np.int64, len(sketches))
+        data = np.frombuffer(b"".join(sketches) + bytes(4), np.uint8)
+        starts = _starts(lengths)
+        full = data[starts] == wire.FULL
+        sizes = np.where(full, 0, (lengths - HEADER_BYTES) * 8 // WORD_BITS)
+
+        bits = _runs((starts + HEADER_BYTES) * 8, sizes, step=WORD_BITS)
+        from_each_byte = np.ndarray(len(data) - 3, ">u4", data, strides=(1,))
+        shifts = 32 - WORD_BITS - (bits.astype(np.uint8) & 7)
+        sparse = (from_each_byte[bits >> 3] >> shifts).astype(np.uint16) & MAX_WORD
+        if not full.any():
+            return cls(sparse, sizes)
+
+        bodies = b"".join([sketches[at][HEADER_BYTES:] for at in np.flatnonzero(full).tolist()])
+        dense = wire.full_words(np.frombuffer(bodies, np.uint8))
+        used = dense & MAX_VALUE > 0
+        sizes[full] = used.sum(axis=1)
+        is_dense = np.repeat(full, sizes)
+        words = np.empty(len(is_dense), np.uint16)
+        words[is_dense], words[~is_dense] = dense[used], sparse
+        return cls(words, sizes)
+
+    @classmethod
+    def join(cls, batches: Sequence["Batch"]) -> Self:
+        return cls(np.concatenate([b.words for b in batches]), np.concatenate([b.sizes for b in batches]))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def only(self, keep: NDArray[np.bool_]) -> "Batch":
+        return Batch(self.words[np.repeat(keep, self.sizes)], self.sizes[keep])
+
+    def union(self, groups: Ints, size: int) -> "Batch":
+        """`size` sketches: the i-th unites those whose group is i. A negative group leaves one out."""
+        wanted = groups >= 0
+        if not wanted.all():
+            return self.only(wanted).union(groups[wanted], size)
+        key = np.uint32 if size < 1 << 32 - WORD_BITS else np.uint64  # narrow keys sort twice as fast
+        keys = np.repeat(groups.astype(key) << WORD_BITS, self.sizes) | self.words
+        keys.sort()
+        highest = np.ones(len(keys), np.bool_)
+        highest[:-1] = (keys[:-1] ^ keys[1:]) >> VALUE_BITS != 0
+        keys = keys[highest]
+        bounds = np.searchsorted(keys, np.arange(size + 1, dtype=key) << WORD_BITS)
+        return Batch(keys.astype(np.uint16) & MAX_WORD, np.diff(bounds))
+
+    def estimates(self) -> NDArray[np.float64]:
+        zeros = REGISTERS - self.sizes
+        weights = zeros.astype(np.float64)
+        used = self.sizes > 0
+        weights[used] += np.add.reduceat(_WEIGHT[self.words], _starts(self.sizes)[used])
+        raw = _ALPHA * REGISTERS**2 / weights
+        linear = REGISTERS * np.log(REGISTERS / np.maximum(zeros, 1))
+        return np.where((zeros > 0) & (raw < 2.5 * REGISTERS), linear, np.minimum(raw, _MAX_PEERS))
+
+    def counts(self) -> Ints:
+        """The estimates, as whole peers."""
+        return np.rint(self.estimates()).astype(np.int64)
+
+    def encode(self) -> list[bytes]:
+        words = self.words.data
+        spans = zip(_starts(self.sizes).tolist(), self.sizes.tolist(), strict=True)
+        return [wire.encode(words[start : start + size]) for start, size in spans]
+
+
+def count(sketches: Sequence[bytes]) -> int:
+    """The distinct peers that stored sketches saw between them."""
+    return int(Batch.decode(sketches).union(np.zeros(len(sketches), np.int64), 1).counts()[0])
+
+
+def _starts(sizes: Ints) -> Ints:
+    return np.cumsum(sizes) - sizes
+
+
+def _runs(firsts: Ints, sizes: Ints, step: int) -> Ints:
+    """`range(first, first + size * step, step)` for each pair, end to end."""
+    return np.repeat(firsts - _starts(sizes) * step, sizes) + np.arange(0, sizes.sum() * step, step)
