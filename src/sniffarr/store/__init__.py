@@ -1,0 +1,5 @@
+"""Tables, migrations and named transactions. All SQL lives here."""
+
+from sniffarr.store.pools import Store
+
+__all__ = ["Store"]

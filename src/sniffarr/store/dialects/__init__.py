@@ -1,0 +1,41 @@
+"""What differs between SQLite and PostgreSQL: one module each, with the same names."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from sqlalchemy import URL, Column, Connection, Engine, Select, Table
+from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
+from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
+
+from sniffarr.store.dialects import postgres, sqlite
+
+
+class Dialect(Protocol):
+    def engine(self, url: URL, *, writes: bool, size: int) -> Engine: ...
+
+    def deadline(self, db: Connection, seconds: float) -> AbstractContextManager[None]:
+        """Stop the block's statements once `seconds` have passed."""
+
+    def timed_out(self, error: BaseException) -> bool: ...
+
+    def deadlocked(self, error: BaseException) -> bool: ...
+
+    def lock(self, db: Connection, name: str) -> None: ...
+
+    def insert(self, table: Table) -> SqliteInsert | PostgresInsert: ...
+
+    def rows(
+        self, columns: Sequence[Column[Any]], rows: Sequence[Sequence[Any]]
+    ) -> tuple[str, tuple[Any, ...]]:
+        """SQL that yields `rows`, and its parameters."""
+
+    def having_tokens(self, groups: Sequence[Sequence[str]]) -> Select[int]:
+        """From the text index, the ids of the releases with a token of every group."""
+
+
+def dialect(of: Connection | URL) -> Dialect:
+    name = of.get_backend_name() if isinstance(of, URL) else of.dialect.name
+    if name == "sqlite":
+        return sqlite
+    return postgres

@@ -1,0 +1,41 @@
+"""Infohashes that wait for their metadata, and those that stay out."""
+
+import sqlalchemy as sa
+
+from sniffarr.store.tables import Code, Id, Time, metadata, partial_index
+
+task = sa.Table(
+    "task",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("infohash", sa.LargeBinary, nullable=False, unique=True),
+    # Doubles as the priority: the higher number is served first.
+    sa.Column("discovery", Code, nullable=False),
+    sa.Column("queued_at", Time, nullable=False),
+    sa.Column("timeouts", sa.Integer, nullable=False, server_default="0"),
+    # The end of its lease or backoff; NULL while it is ready.
+    sa.Column("due_at", Time),
+    # The Fetch stream that leased it.
+    sa.Column("holder", sa.BigInteger),
+    sa.Index(None, "discovery", "queued_at"),
+)
+partial_index("ix_task_ready", task.c.discovery.desc(), task.c.id, where="due_at IS NULL")
+partial_index("ix_task_due_at", task.c.due_at, where="due_at IS NOT NULL")
+
+rejection = sa.Table(
+    "rejection",
+    metadata,
+    sa.Column("infohash", sa.LargeBinary, primary_key=True),
+    sa.Column("reason", Code, nullable=False),
+    sa.Column("rejected_at", Time, nullable=False, index=True),
+    sqlite_with_rowid=False,
+)
+
+# Saved Bloom filters of dead infohashes.
+dead_filter = sa.Table(
+    "dead_filter",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("expires_at", Time, primary_key=True),
+    sa.Column("bits", sa.LargeBinary, nullable=False),
+)
