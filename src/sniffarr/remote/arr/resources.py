@@ -210,6 +210,9 @@ class Record(_AboutItem):
 class Quality(Resource):
     id: Number
     name: Text = ""
+    source: str = ""
+    resolution: int = 0
+    modifier: str = "none"
 
 
 class ProfileItem(Resource):

@@ -1,0 +1,118 @@
+"""How an app judges a release, grabs it and imports it."""
+
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sniffarr.lab.arr import titles, webhooks
+from sniffarr.lab.arr.library import Library
+from sniffarr.lab.arr.model import FAILED, GRABBED, IMPORTED, LabDownload, LabItem, LabRecord, Result
+from sniffarr.lab.arr.qualities import quality_of, rank
+from sniffarr.values import Clock
+
+
+@dataclass
+class Verdict:
+    items: list[LabItem] = field(default_factory=list)
+    rejections: list[str] = field(default_factory=list)
+    temporary: bool = False
+
+
+class Downloader(Library):
+    def __init__(self, kind: str, clock: Clock) -> None:
+        super().__init__(kind, clock)
+        self.name = kind.title()
+        self.queue: list[LabDownload] = []
+        self.grabs: list[LabDownload] = []
+        """Every download there has been."""
+        self.history: list[LabRecord] = []
+        self.blocklist: set[bytes | None] = set()
+        self.banned_words: list[str] = []
+        """A release profile's "must not contain"."""
+        self.delaying = False
+        """A delay profile holds every pushed release back."""
+        self.download_seconds: float | None = None
+        """How long a download takes. None: until `finish` is called."""
+        self.webhook: Callable[[dict[str, Any]], Awaitable[object]] | None = None
+        self._outbox: list[dict[str, Any]] = []
+
+    def judge(self, release: Result, *, pushed: bool) -> Verdict | None:
+        """None for a title that cannot be parsed."""
+        parsed = titles.parse(self.kind, release.title)
+        if parsed is None:
+            return None
+        entries = self.titled(parsed.titles)
+        items = parsed.items(entries if self.kind == "radarr" else entries[:1])
+        if not items:
+            return Verdict(rejections=["Unknown Movie" if self.kind == "radarr" else "Unknown Series"])
+        reasons = [reason for item in items for reason in self._objections(item, release, pushed)]
+        if pushed and self.delaying and not reasons:
+            return Verdict(items, ["Waiting for better quality release"], temporary=True)
+        return Verdict(items, list(dict.fromkeys(reasons)))
+
+    def grab(
+        self, items: Sequence[LabItem], release: Result | None = None, source: str = "Search"
+    ) -> LabDownload:
+        """Put a download in the queue and the history, without judging it."""
+        serial = len(self.grabs) + 1
+        if release is None:
+            infohash = hashlib.sha1(f"{self.name} {serial}".encode()).digest()
+            release = Result(f"{items[0].entry.title} {items[0].entry.year} 1080p BluRay", infohash)
+        download_id = release.infohash.hex().upper() if release.infohash else f"SABnzbd_nzo_{serial:08x}"
+        quality = quality_of(release.title)
+        download = LabDownload(download_id, release, list(items), quality, self.clock(), source)
+        self.queue.append(download)
+        self.grabs.append(download)
+        self._record(GRABBED, download)
+        if self.webhook:
+            self._outbox.append(webhooks.grab(self, download))
+        return download
+
+    def finish(self, download: LabDownload) -> None:
+        self.queue.remove(download)
+        self._record(IMPORTED, download)
+        if self.webhook:
+            self._outbox += webhooks.imports(self, download)
+        for item in download.items:
+            item.quality = download.quality
+
+    def fail(self, download: LabDownload) -> None:
+        self.queue.remove(download)
+        self._record(FAILED, download)
+        self.blocklist.add(download.release.infohash)
+
+    async def advance(self) -> None:
+        """Import what has had its time, and send the webhooks that are due."""
+        if self.download_seconds is not None:
+            started_by = self.clock() - self.download_seconds
+            for download in [one for one in self.queue if one.added <= started_by and not one.stalled]:
+                self.finish(download)
+        while self._outbox and self.webhook:
+            await self.webhook(self._outbox.pop(0))
+
+    def _record(self, event: int, download: LabDownload) -> None:
+        for item in download.items:
+            self.history.append(LabRecord(len(self.history) + 1, self.clock(), event, item, download))
+
+    def _objections(self, item: LabItem, release: Result, pushed: bool) -> list[str]:
+        quality, profile = quality_of(release.title), self.profiles[item.entry.profile]
+        queued = [one.quality for one in self.queue if item in one.items]
+        objections = {
+            # A search sent through the API counts as the user's own, and skips the first two.
+            "Not monitored": pushed and not (item.monitored and item.entry.monitored),
+            "Not considered available yet": pushed and not item.available,
+            "Not enough seeders": not pushed and release.infohash is not None and release.seeders < 1,
+            f"{quality} is not wanted in profile": quality not in profile.allowed,
+            "Existing file meets cutoff": item.quality is not None and not self.cutoff_unmet(item),
+            "Existing file is of equal or higher preference": rank(item.quality or "Unknown") >= rank(quality)
+            and item.quality is not None,
+            "Release in queue is of equal or higher preference": any(
+                rank(q) >= rank(quality) for q in queued
+            ),
+            "Release is blocklisted": release.infohash is not None and release.infohash in self.blocklist,
+            "Contains ignored terms": any(
+                word.lower() in release.title.lower() for word in self.banned_words
+            ),
+        }
+        return [reason for reason, holds in objections.items() if holds]

@@ -1,0 +1,178 @@
+"""An app's state as its API writes it: camelCase, nulls left out, 0 for an unknown ID."""
+
+import time
+from collections import Counter
+from typing import Any
+
+from sniffarr.lab.arr.library import Library
+from sniffarr.lab.arr.model import GRABBED, IMPORTED, LabCommand, LabDownload, LabEntry, LabItem, LabRecord
+from sniffarr.lab.arr.qualities import quality_json
+
+Json = dict[str, Any]
+
+ITEM = {"sonarr": "episode", "radarr": "movie", "lidarr": "album", "readarr": "book"}
+PARENT = {"sonarr": "series", "radarr": "movie", "lidarr": "artist", "readarr": "author"}
+_IMPORTED = {"lidarr": "trackFileImported", "readarr": "bookFileImported"}
+ROOT_FOLDER = "/media"
+
+
+def iso(seconds: float | None) -> str | None:
+    return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def present(fields: Json) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def event_name(kind: str, event: int) -> str:
+    imported = _IMPORTED.get(kind, "downloadFolderImported")
+    return {GRABBED: "grabbed", IMPORTED: imported}.get(event, "downloadFailed")
+
+
+def entry(app: Library, one: LabEntry, *, full: bool = False) -> Json:
+    """Sonarr fills in alternate titles and statistics only when asked for the series itself: `full`."""
+    shared = {
+        "id": one.id,
+        "monitored": one.monitored,
+        "tags": one.tags,
+        "qualityProfileId": one.profile,
+        "path": f"{ROOT_FOLDER}/{one.title}",
+        "overview": one.overview,
+        "genres": list(one.genres),
+    }
+    if app.kind in ("lidarr", "readarr"):
+        return shared | {f"{PARENT[app.kind]}Name": one.title}
+    poster = {"coverType": "poster", "url": f"/MediaCover/{one.id}/poster.jpg", "remoteUrl": one.poster}
+    shared |= {"title": one.title, "year": one.year, "tmdbId": one.tmdb_id, "runtime": one.runtime}
+    shared |= present({"imdbId": one.imdb_id or None, "images": [poster] if one.poster else []})
+    aliases = [{"title": title} for title in one.aliases]
+    if app.kind == "radarr":
+        more = {"originalTitle": one.original_title or one.title, "alternateTitles": aliases}
+        return shared | more | _movie(app, one.items[0])
+    seasons = [
+        {"seasonNumber": number, "monitored": any(i.monitored for i in one.items if i.season == number)}
+        | ({"statistics": {"totalEpisodeCount": count}} if full else {})
+        for number, count in sorted(Counter(item.season for item in one.items).items())
+    ]
+    shared |= {"tvdbId": one.tvdb_id, "seriesType": one.series_type, "seasons": seasons}
+    shared["useSceneNumbering"] = any(item.scene for item in one.items)
+    return shared | ({"alternateTitles": aliases} if full else {})
+
+
+def item(app: Library, one: LabItem, *, parent: bool, file: bool) -> Json:
+    if app.kind == "radarr":
+        return entry(app, one.entry)
+    fields = {"id": one.id, "title": one.title, "monitored": one.monitored}
+    fields[f"{PARENT[app.kind]}Id"] = one.entry.id
+    fields[PARENT[app.kind]] = entry(app, one.entry) if parent else None
+    fields["lastSearchTime"] = None if app.kind == "readarr" else iso(one.last_search)
+    if app.kind != "sonarr":
+        return present(fields | {"releaseDate": iso(one.released)})
+    scene_season, scene_number = one.scene or (None, None)
+    fields |= {
+        "seasonNumber": one.season,
+        "episodeNumber": one.number,
+        "absoluteEpisodeNumber": one.absolute,
+        "sceneSeasonNumber": scene_season,
+        "sceneEpisodeNumber": scene_number,
+        "airDate": one.day,
+        "airDateUtc": iso(one.released),
+        "hasFile": one.quality is not None,
+        "episodeFile": _file(app, one) if file else None,
+    }
+    return present(fields)
+
+
+def queued(app: Library, row: int, download: LabDownload, one: LabItem) -> Json:
+    size = download.release.size
+    fields = _about(app, one, download) | {
+        "id": row,
+        "title": download.release.title,
+        "size": size,
+        "sizeleft": size if download.stalled else size // 2,
+        "status": "warning" if download.stalled else "downloading",
+        "errorMessage": "The download is stalled with no connections" if download.stalled else None,
+        "trackedDownloadStatus": "ok",
+        "trackedDownloadState": "downloading",
+        "protocol": "torrent" if download.release.infohash else "usenet",
+        "seasonNumber": one.season if app.kind == "sonarr" else None,
+    }
+    return present(fields)
+
+
+def record(app: Library, one: LabRecord, *, parent: bool) -> Json:
+    release = one.download.release
+    data = {
+        "torrentInfoHash": release.infohash.hex() if release.infohash else "",
+        "protocol": "2" if release.infohash else "1",
+        "size": str(release.size),
+        "releaseSource": one.download.source,
+        "tmdbId": "0",
+        "guid": f"https://indexer.invalid/{one.id}?passkey=indexer-secret",
+        "downloadUrl": f"https://indexer.invalid/{one.id}.torrent?passkey=indexer-secret",
+    }
+    fields = _about(app, one.item, one.download) | {
+        "id": one.id,
+        "date": iso(one.date),
+        "eventType": event_name(app.kind, one.event),
+        "sourceTitle": release.title,
+        "data": data if one.event == GRABBED else {},
+        PARENT[app.kind]: entry(app, one.item.entry) if parent else None,
+    }
+    return present(fields)
+
+
+def command(one: LabCommand, now: float) -> Json:
+    ended = now >= one.ends
+    fields = {"id": one.id, "name": one.body["name"], "queued": iso(one.queued), "trigger": "manual"}
+    if not ended:
+        return fields | {"status": "started"}
+    message = f"Completed search. {one.grabs} reports downloaded." if one.outcome == "completed" else "Failed"
+    return fields | {"status": one.outcome, "ended": iso(one.ends), "message": message}
+
+
+def provider(app: Library, number: int, one: Json, switch: str) -> Json:
+    """`one` has a `name`, an `implementation`, optionally `protocol` and `enable`, and its settings."""
+    settings = dict(one)
+    fields = {
+        "id": number,
+        "name": settings.pop("name"),
+        "implementation": settings.pop("implementation"),
+        "protocol": settings.pop("protocol", "torrent"),
+        switch: settings.pop("enable", True),
+    }
+    if app.kind != "readarr":
+        settings |= {name: "********" for name in ("password", "apiKey") if settings.get(name)}
+    return fields | {"fields": [present({"name": name, "value": value}) for name, value in settings.items()]}
+
+
+def _movie(app: Library, one: LabItem) -> Json:
+    fields = {
+        "monitored": one.monitored and one.entry.monitored,
+        "hasFile": one.quality is not None,
+        "movieFile": _file(app, one),
+        "isAvailable": one.available,
+        "minimumAvailability": "released",
+        "releaseDate": iso(one.released),
+        "inCinemas": iso(one.in_cinemas),
+        "digitalRelease": iso(one.digital_release),
+        "physicalRelease": iso(one.physical_release),
+        "lastSearchTime": iso(one.last_search),
+    }
+    return present(fields)
+
+
+def _file(app: Library, one: LabItem) -> Json | None:
+    if one.quality is None:
+        return None
+    quality = {"quality": quality_json(app.kind, one.quality)}
+    return {"id": one.id, "quality": quality, "qualityCutoffNotMet": app.cutoff_unmet(one)}
+
+
+def _about(app: Library, one: LabItem, download: LabDownload) -> Json:
+    return {
+        f"{PARENT[app.kind]}Id": one.entry.id,
+        f"{ITEM[app.kind]}Id": one.id,
+        "downloadId": download.id,
+        "quality": {"quality": quality_json(app.kind, download.quality)},
+    }
