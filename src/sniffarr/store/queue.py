@@ -1,0 +1,164 @@
+"""The queue of infohashes that wait for their metadata."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from sniffarr.store.releases import SEEN_GRAIN, ids_of, rejected_among
+from sniffarr.store.sql import insert_rows, slices, update_rows
+from sniffarr.store.tables.queue import task
+from sniffarr.store.tables.releases import activity
+from sniffarr.values import Discovery
+
+_AT_ONCE = 5000
+_READY = task.c.due_at.is_(None)
+_WAITING = task.c.holder.is_(None)
+
+
+class Task(NamedTuple):
+    infohash: bytes
+    discovery: Discovery
+    peers_only: bool = False
+
+
+class Acquaintance(NamedTuple):
+    """What the store knows of some sighted infohashes."""
+
+    stored: set[bytes]
+    rejected: set[bytes]
+    queued: dict[bytes, int]
+    """With their discovery."""
+    overdue: list[int]
+    """The stored releases whose `last_seen` is due to move."""
+
+
+def recognise(db: sa.Connection, infohashes: Sequence[bytes], now: int) -> Acquaintance:
+    stored = ids_of(db, infohashes)
+    others = [infohash for infohash in infohashes if infohash not in stored]
+    stale = sa.select(activity.c.release_id).where(activity.c.last_seen + 0 <= now - SEEN_GRAIN)
+    overdue = [
+        release_id
+        for part in slices(list(stored.values()), _AT_ONCE)
+        for release_id in db.scalars(stale.where(activity.c.release_id.in_(part))).all()
+    ]
+    return Acquaintance(set(stored), set(rejected_among(db, others)), discoveries(db, others), overdue)
+
+
+def discoveries(db: sa.Connection, infohashes: Sequence[bytes]) -> dict[bytes, int]:
+    queued = sa.select(task.c.infohash, task.c.discovery)
+    return {
+        infohash: discovery
+        for part in slices(infohashes, _AT_ONCE)
+        for infohash, discovery in db.execute(queued.where(task.c.infohash.in_(part))).all()
+    }
+
+
+def enqueue(db: sa.Connection, sightings: Mapping[bytes, Discovery], now: int) -> int:
+    """Queue infohashes known to be neither stored nor rejected, or move them ahead. Gives how many are new."""
+    rows = [{"infohash": h, "discovery": discovery, "queued_at": now} for h, discovery in sightings.items()]
+    new = {row.infohash for row in insert_rows(db, task, rows, skip_existing=True, returning=["infohash"])}
+    for discovery in (Discovery.ANNOUNCE, Discovery.ARR):
+        if again := [h for h, given in sightings.items() if given == discovery and h not in new]:
+            # News of a live swarm ends a backoff, though not a lease.
+            due_at = sa.case((_WAITING, None), else_=task.c.due_at)
+            behind = task.update().where(task.c.infohash.in_(again), task.c.discovery + 0 < discovery)
+            db.execute(behind.values(discovery=discovery, queued_at=now, due_at=due_at))
+    return len(new)
+
+
+def enqueue_grabs(db: sa.Connection, infohashes: Sequence[bytes], now: int) -> set[bytes]:
+    """Put grabbed infohashes at the head of the queue. Gives those that are in it: not stored, not rejected."""
+    grabs = set(infohashes) - set(ids_of(db, infohashes)) - set(rejected_among(db, infohashes))
+    enqueue(db, {infohash: Discovery.ARR for infohash in infohashes if infohash in grabs}, now)
+    return grabs
+
+
+def lease(db: sa.Connection, holder: int, count: int, until: int) -> list[Task]:
+    head = sa.select(task.c["id", "infohash", "discovery"]).where(_READY)
+    head = head.order_by(task.c.discovery.desc(), task.c.id).limit(count).with_for_update(skip_locked=True)
+    rows = db.execute(head).all()
+    if rows:
+        db.execute(
+            task.update().where(task.c.id.in_([row.id for row in rows])).values(holder=holder, due_at=until)
+        )
+    return [Task(row.infohash, Discovery(row.discovery)) for row in rows]
+
+
+def finish(db: sa.Connection, infohashes: Sequence[bytes]) -> dict[bytes, Discovery]:
+    """Take out the tasks whose metadata came, and tell how each was discovered."""
+    if not infohashes:
+        return {}
+    gone = task.delete().where(task.c.infohash.in_(infohashes)).returning(task.c.infohash, task.c.discovery)
+    return {infohash: Discovery(discovery) for infohash, discovery in db.execute(gone).all()}
+
+
+def _held(holder: int, infohashes: Sequence[bytes]) -> sa.ColumnElement[bool]:
+    # A result may come on a new stream after its own broke, but cannot end another fetcher's lease.
+    return sa.and_(task.c.infohash.in_(infohashes), sa.or_(_WAITING, task.c.holder == holder))
+
+
+def drop(db: sa.Connection, holder: int, infohashes: Sequence[bytes]) -> list[bytes]:
+    if not infohashes:
+        return []
+    return list(db.scalars(task.delete().where(_held(holder, infohashes)).returning(task.c.infohash)).all())
+
+
+def back_off(
+    db: sa.Connection, holder: int, infohashes: Sequence[bytes], now: int, backoff: float, attempts: int
+) -> list[bytes]:
+    """Count a timeout for each task. Gives those that it was the last attempt of, which are dropped."""
+    if not infohashes:
+        return []
+    rows = db.execute(sa.select(task.c["id", "infohash", "timeouts"]).where(_held(holder, infohashes))).all()
+    later = [
+        {"id": task_id, "timeouts": before + 1, "holder": None, "due_at": now + int(backoff * 2**before)}
+        for task_id, _, before in rows
+        if before + 1 < attempts
+    ]
+    update_rows(db, task, later)
+    return drop(db, holder, [row.infohash for row in rows if row.timeouts + 1 >= attempts])
+
+
+def give_back(db: sa.Connection, holder: int | None, infohashes: Sequence[bytes] | None = None) -> int:
+    """End leases without a mark: the given ones of a holder, all of a holder, or everyone's."""
+    leased = task.update().where(
+        task.c.due_at.is_not(None), ~_WAITING if holder is None else task.c.holder == holder
+    )
+    if infohashes is not None:
+        leased = leased.where(task.c.infohash.in_(infohashes))
+    return db.execute(leased.values(holder=None, due_at=None)).rowcount
+
+
+def wake_due(db: sa.Connection, now: int) -> int:
+    """End the leases and backoffs whose time is up. Gives the number of leases."""
+    due = task.update().where(task.c.due_at <= now).values(holder=None, due_at=None)
+    expired = db.execute(due.where(~_WAITING)).rowcount
+    db.execute(due)
+    return expired
+
+
+def evict(db: sa.Connection, discovery: Discovery, queued_before: int, limit: int) -> list[tuple[bytes, int]]:
+    """Remove the oldest tasks of one discovery that nobody holds. Gives each one's infohash and timeouts."""
+    oldest = (
+        sa.select(task.c.id)
+        .where(task.c.discovery == discovery, task.c.queued_at < queued_before, _WAITING)
+        .order_by(task.c.queued_at, task.c.id)
+        .limit(limit)
+    )
+    gone = task.delete().where(task.c.id.in_(oldest)).returning(task.c.infohash, task.c.timeouts)
+    return [(infohash, timeouts) for infohash, timeouts in db.execute(gone).all()]
+
+
+def count_ready(db: sa.Connection, most: int) -> int:
+    ready = sa.select(task.c.discovery).where(_READY).limit(most).subquery()
+    return db.scalar(sa.select(sa.func.count()).select_from(ready)) or 0
+
+
+def count_leases(db: sa.Connection) -> int:
+    return db.scalar(sa.select(sa.func.count()).where(task.c.due_at.is_not(None), ~_WAITING)) or 0
+
+
+def depths(db: sa.Connection) -> dict[Discovery, int]:
+    tally = sa.select(task.c.discovery, sa.func.count()).group_by(task.c.discovery)
+    return {Discovery(discovery): count for discovery, count in db.execute(tally)}

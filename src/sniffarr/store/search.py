@@ -1,0 +1,137 @@
+"""Find releases, by the plan that suits how many match.
+
+Few matches are fetched from the text index and sorted. Sorting half a million would take most of a second,
+but then matches are dense, so a walk down the index of the wanted order meets a page of them at once.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from sniffarr.store import tokens
+from sniffarr.store.criteria import Criteria, row_checks, token_groups
+from sniffarr.store.dialects import dialect
+from sniffarr.store.tables.releases import activity, release, release_text
+from sniffarr.values import Sort
+
+MAX_TOTAL = 10_000
+"""Counting stops here."""
+
+_SORTED_AT_MOST = 10_000
+# A walk that has not filled its page after this many rows is given up for a sort.
+_WALKED_AT_MOST = 100_000
+
+_ORDERS: dict[Sort, tuple[sa.Column[Any], sa.Column[Any]]] = {
+    Sort.PEERS: (activity.c.peers, activity.c.novelty),
+    Sort.LAST_SEEN: (activity.c.last_seen, activity.c.release_id),
+    Sort.SIZE: (release.c.size, release.c.id),
+    Sort.FIRST_SEEN: (release.c.first_seen, release.c.id),
+    Sort.PUBLISHED: (release.c.published_at, release.c.id),
+}
+
+
+class Page(NamedTuple):
+    ids: list[int]
+    total: int
+    """At most MAX_TOTAL; 0 when it was not asked for."""
+    capped: bool
+
+
+def find(db: sa.Connection, criteria: Criteria, *, count: bool = True) -> Page:
+    groups = token_groups(criteria)
+    if not all(groups):
+        return Page([], 0, False)
+    search = _Search(db, criteria, groups)
+
+    if criteria.ids is not None or criteria.works is not None:
+        candidates = _chosen(criteria).where(_has_tokens(release.c.id, groups))
+        total = search.count(candidates) if count else 0
+        ids = search.sort(candidates)
+    else:
+        candidates = dialect(db).having_tokens(groups)
+        total = _count_up_to(db, candidates, max(MAX_TOTAL, _SORTED_AT_MOST) + 1)
+        walked = search.walk() if total > _SORTED_AT_MOST else None
+        ids = search.sort(candidates) if walked is None else walked
+        if count and total and search.checks:
+            total = search.count(candidates)
+    return Page(ids, min(total, MAX_TOTAL) if count else 0, count and total > MAX_TOTAL)
+
+
+class _Search:
+    def __init__(self, db: sa.Connection, criteria: Criteria, groups: Sequence[Sequence[str]]) -> None:
+        self.db = db
+        self.criteria = criteria
+        self.groups = groups
+        self.checks = list(row_checks(criteria))
+        self.order = _ORDERS[criteria.sort]
+        self.table = self.order[0].table
+        self.id = activity.c.release_id if self.table is activity else release.c.id
+
+    def count(self, candidates: sa.Select[int]) -> int:
+        found = candidates.subquery()
+        return _count_up_to(self.db, sa.select(found).where(self._passes(found.c.id)), MAX_TOTAL + 1)
+
+    def sort(self, candidates: sa.Select[int]) -> list[int]:
+        found = candidates.subquery()
+        # A LEFT JOIN leaves the planner no choice but to start from the candidates.
+        rows = sa.select(found.c.id).outerjoin_from(found, self.table, self.id == found.c.id)
+        return self._page(rows.where(self._passes(found.c.id)))
+
+    def walk(self) -> list[int] | None:
+        """The page, unless it lies too deep in the order."""
+        ordered = sa.select(*self.order).where(self.order[0].is_not(None)).order_by(*map(sa.desc, self.order))
+        end = self.db.execute(ordered.offset(_WALKED_AT_MOST).limit(1)).first()
+        within = sa.tuple_(*self.order) >= tuple(end) if end else self.order[0].is_not(None)
+        ids = self._page(
+            sa.select(self.id).where(within, _has_tokens(self.id, self.groups), self._passes(self.id))
+        )
+        return ids if end is None or len(ids) == self.criteria.limit else None
+
+    def _passes(self, release_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
+        if not self.checks:
+            return sa.true()
+        if release_id is release.c.id:
+            return sa.and_(*self.checks)
+        return _test(release, release.c.id == release_id, sa.and_(*self.checks))
+
+    def _page(self, rows: sa.Select[int]) -> list[int]:
+        page = (
+            rows.order_by(*map(sa.desc, self.order)).offset(self.criteria.offset).limit(self.criteria.limit)
+        )
+        return list(self.db.scalars(page).all())
+
+
+def _chosen(criteria: Criteria) -> sa.Select[int]:
+    """The releases named by id, work or title key: few, and each found by an index."""
+    unmatched = _has_tokens(release.c.id, [[tokens.matched(False)]])
+    return sa.select(release.c.id).where(
+        sa.or_(
+            sa.false(),
+            *([release.c.id.in_(criteria.ids)] if criteria.ids else []),
+            *([release.c.work_id.in_(criteria.works)] if criteria.works else []),
+            *(
+                sa.and_(release.c.title_key == key, release.c.kind == kind, unmatched)
+                for key, kind in criteria.keys
+            ),
+        )
+    )
+
+
+def _has_tokens(release_id: sa.ColumnElement[int], groups: Sequence[Sequence[str]]) -> sa.ColumnElement[bool]:
+    def has(token: str) -> sa.ColumnElement[bool]:
+        return release_text.c.tokens.contains(f" {token} ", autoescape=True)
+
+    every = sa.and_(*(sa.or_(*map(has, group)) for group in groups))
+    return _test(release_text, release_text.c.release_id == release_id, every)
+
+
+def _test(
+    table: sa.Table, row: sa.ColumnElement[bool], test: sa.ColumnElement[bool]
+) -> sa.ColumnElement[bool]:
+    """`test` on one row of `table`. As a scalar subquery, which neither planner turns into a join."""
+    return sa.select(test).where(row).correlate_except(table).scalar_subquery()
+
+
+def _count_up_to(db: sa.Connection, rows: sa.Select[int], most: int) -> int:
+    return db.scalar(sa.select(sa.func.count()).select_from(rows.limit(most).subquery())) or 0

@@ -1,0 +1,183 @@
+import random
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from sniffarr.errors import InvalidInputError
+from sniffarr.store import changes, search
+from sniffarr.store.criteria import Criteria, query_words
+from sniffarr.store.records import load_releases
+from sniffarr.store.releases import delete_releases
+from sniffarr.store.search import find
+from sniffarr.store.tables.releases import audio, release
+from sniffarr.values import GIB, File, Kind, Quality, Sort, VideoSource, Voice
+from tests.support.plans import plan_of
+from tests.support.releases import NOW, add, infohash_of, torrent
+
+
+@pytest.fixture(params=["sort", "walk"])
+def either_plan(request, monkeypatch):
+    if request.param == "walk":
+        monkeypatch.setattr(search, "_SORTED_AT_MOST", 0)
+
+
+def found(db, query="", **criteria):
+    page = find(db, Criteria(words=query_words(query), **criteria))
+    return [record.name for record in load_releases(db, page.ids)]
+
+
+@pytest.mark.parametrize(
+    "query", ["Ferrymans Half Light", "Ferryman's", "Ferryman’s", "FERRYMANS half-light"]
+)
+def test_case_and_punctuation_do_not_matter(db, either_plan, query):
+    spellings = ["The.Ferryman's.Half-Light.S02E04.1080p", "The.Ferrymans.Half-Light.S02E04.1080p"]
+    add(db, *spellings, "The.Ferry.Half.Light.S02E04.1080p")
+    assert sorted(found(db, query)) == spellings
+
+
+def test_accents_yo_and_ampersands_do_not_matter(db, either_plan):
+    add(db, "Café.Tin.&.Copper.2020.1080p", "Ёлки и ежи (2020) BDRip 1080p")
+    assert found(db, "cafe tin and copper") == ["Café.Tin.&.Copper.2020.1080p"]
+    assert found(db, "елки ёжи") == ["Ёлки и ежи (2020) BDRip 1080p"]
+
+
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("Us+Two+", 1),
+        ('"', 2),
+        ("NOT", 1),
+        ("title:*", 0),
+        ("us OR here", 0),
+        ("%", 2),
+        ("_k1", 0),
+        ("u_", 0),
+    ],
+)
+def test_a_query_is_never_syntax(db, either_plan, query, count):
+    add(db, "Us.Two.2020.1080p", "Not.Here.2020.1080p")
+    assert len(found(db, query)) == count
+
+
+def test_stored_paths_are_searched_too(db):
+    add(db, torrent("Pack.S01.1080p", files=[File("01 The Lighthouse.mkv", GIB)]))
+    assert found(db, "pack lighthouse") == ["Pack.S01.1080p"]
+
+
+@pytest.mark.parametrize("query", ["x" * 501, " ".join(f"w{n}" for n in range(41))])
+def test_an_overlong_query_is_refused(query):
+    with pytest.raises(InvalidInputError, match="the query"):
+        query_words(query)
+
+
+def test_most_peers_come_first_then_the_newest_then_the_lowest_infohash(db, either_plan):
+    tied = [f"Tide.{year}.1080p" for year in range(2001, 2006)]
+    add(db, *tied)
+    add(db, "Tide.2010.1080p", now=NOW + 1)
+    add(db, "Tide.2011.1080p", now=NOW - 1, peers=3)
+    assert found(db, "tide") == ["Tide.2011.1080p", "Tide.2010.1080p", *sorted(tied, key=infohash_of)]
+
+
+def test_an_episode_is_found_alone_in_a_list_and_in_packs(db, either_plan):
+    holding = [
+        "Low.Tide.S01-S03.720p",
+        "Low.Tide.S02.1080p",
+        "Low.Tide.S02E05E06.720p",
+        "Low.Tide.S02E06.720p",
+    ]
+    add(db, *holding, "Low.Tide.S02E01-04.720p", "Low.Tide.S03E06.720p", "Low.Tide.S02E16.720p")
+    assert sorted(found(db, season=2, episode=6)) == holding
+
+
+def test_air_dates_are_found_by_day_and_by_year(db, either_plan):
+    add(db, "Almanac.2024.03.15.720p.WEB", "Almanac.2024.03.16.720p.WEB", "Almanac.2023.03.15.720p.WEB")
+    assert found(db, aired=date(2024, 3, 15)) == ["Almanac.2024.03.15.720p.WEB"]
+    assert len(found(db, aired=2024)) == 2
+
+
+def test_a_changed_release_is_found_by_what_it_is_now(db, either_plan):
+    [release_id] = add(db, "Quiet Things")
+    db.execute(release.update().values(kind=Kind.MUSIC))
+    db.execute(audio.insert().values(release_id=release_id, language="ru", probability=0.7))
+    changes.refresh(db, [release_id], NOW)
+    assert found(db, "quiet", kinds=(Kind.UNKNOWN,)) == []
+    assert found(db, "quiet", kinds=(Kind.MUSIC,), language="ru", voice=Voice.LIKELY) == ["Quiet Things"]
+    assert found(db, language="ru", voice=Voice.MARKER) == []
+    assert found(db, language="ru", min_probability=0.6) == ["Quiet Things"]
+    assert found(db, language="ru", min_probability=0.8) == []
+
+
+@pytest.mark.parametrize("kind", [Kind.ADULT, Kind.SOFTWARE])
+def test_adult_and_software_releases_do_not_show(db, kind):
+    ids = add(db, "Quiet Things")
+    db.execute(release.update().values(kind=kind))
+    changes.refresh(db, ids, NOW)
+    assert found(db, "quiet") == found(db) == found(db, ids=tuple(ids)) == []
+
+
+def test_a_deleted_release_leaves_the_text_index(db):
+    delete_releases(db, add(db, "Low.Tide.S02.1080p"))
+    assert find(db, Criteria(words=("tide",))) == ([], 0, False)
+
+
+def test_counting_stops_at_its_cap(db, monkeypatch):
+    monkeypatch.setattr(search, "MAX_TOTAL", 3)
+    add(db, *(f"Tide.{year}.1080p" for year in range(2001, 2006)))
+    assert find(db, Criteria())[1:] == find(db, Criteria(min_size=1))[1:] == (3, True)
+
+
+@pytest.mark.parametrize(("sorted_at_most", "walked_at_most"), [(1000, 0), (0, 1000), (0, 20)])
+def test_every_plan_gives_what_a_plain_filter_gives(db, monkeypatch, sorted_at_most, walked_at_most):
+    monkeypatch.setattr(search, "_SORTED_AT_MOST", sorted_at_most)
+    monkeypatch.setattr(search, "_WALKED_AT_MOST", walked_at_most)
+    rng = random.Random(1)
+    ids = []
+    for n in range(12):
+        batch = [
+            torrent(
+                f"{rng.choice(['Salt', 'Tide'])}.N{n}x{m}z.2020.{rng.choice(['720p', '1080p'])}.{rng.choice(['WEB-DL', 'BDRip'])}",
+                rng.randrange(GIB // 2, 9 * GIB),
+            )
+            for m in range(10)
+        ]
+        ids += add(db, *batch, now=NOW + n % 5, peers=n % 3)
+    records = load_releases(db, ids)
+    orders = {
+        Sort.PEERS: lambda r: (-r.peers, -r.first_seen, r.infohash),
+        Sort.SIZE: lambda r: (-r.size, -r.id),
+        Sort.FIRST_SEEN: lambda r: (-r.first_seen, -r.id),
+        Sort.LAST_SEEN: lambda r: (-r.last_seen, -r.id),
+        Sort.PUBLISHED: lambda r: (-r.published_at, -r.id),
+    }
+    filters = [
+        (Criteria(), lambda r: True),
+        (Criteria(words=("salt",), quality=Quality.HD), lambda r: "Salt" in r.name and "720p" in r.name),
+        (Criteria(source=VideoSource.WEB, min_size=5 * GIB), lambda r: "WEB" in r.name and r.size >= 5 * GIB),
+        (Criteria(ids=tuple(ids[:50]), max_size=3 * GIB), lambda r: r.id in ids[:50] and r.size <= 3 * GIB),
+    ]
+    for sort, order in orders.items():
+        for criteria, passes in filters:
+            expected = [record.id for record in sorted(filter(passes, records), key=order)]
+            assert len(expected) > 5
+            page = find(db, replace(criteria, sort=sort, offset=3, limit=8))
+            assert (page.ids, page.total) == (expected[3:11], len(expected))
+
+
+@pytest.mark.parametrize("sort", Sort)
+def test_a_walk_follows_an_index_and_sorts_nothing(sqlite_db, monkeypatch, sort):
+    monkeypatch.setattr(search, "_SORTED_AT_MOST", 0)
+    monkeypatch.setattr(search, "_WALKED_AT_MOST", 1)
+    add(sqlite_db, "Tide.2020.1080p", "Tide.2021.1080p", "Tide.2022.1080p")
+    plan = plan_of(sqlite_db, find, Criteria(words=("tide",), min_size=GIB, sort=sort, limit=1))
+    assert not [line for line in plan if "TEMP B-TREE" in line or line in ("SCAN release", "SCAN activity")]
+
+
+@pytest.mark.parametrize(
+    "criteria", [Criteria(words=("tide",)), Criteria(works=(1,), keys=(("tide", Kind.MOVIE),))]
+)
+@pytest.mark.parametrize("sort", Sort)
+def test_a_sort_reads_only_its_candidates(sqlite_db, criteria, sort):
+    add(sqlite_db, "Tide.2020.1080p")
+    plan = plan_of(sqlite_db, find, replace(criteria, sort=sort, min_size=GIB))
+    assert not [line for line in plan if line.split()[:2] in (["SCAN", "release"], ["SCAN", "activity"])]
