@@ -95,7 +95,7 @@ class Dht:
 
         Time spent paused, or queued for our own rate, does not count.
         """
-        return PeerSearch(self, self.node.lookup(infohash, effort, patience))
+        return PeerSearch(self, self.node.lookup(infohash, effort, self._loop.time(), patience))
 
     def judge(self, infohash: bytes, gave_metadata: bool) -> None:
         """Say what came of a sample, for the name of the /24 that gave it. Others are ignored."""

@@ -1,0 +1,90 @@
+"""What we say to the queries of other nodes."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from hashlib import blake2s
+from hmac import compare_digest
+from random import Random
+from typing import Any
+
+from sniffarr.dht import krpc
+from sniffarr.dht.addresses import Endpoint
+from sniffarr.dht.bounded import Recent
+from sniffarr.dht.krpc import Drop, Query
+from sniffarr.dht.routing import RoutingTable
+from sniffarr.dht.swarms import Swarms, bloom_filter
+from sniffarr.values import MINUTE
+
+PEERS_A_REPLY = 50
+SAMPLES_A_REPLY = 20
+SAMPLE_INTERVAL = 30 * MINUTE
+_SAMPLE_GAP = 10
+_TOKEN_TURN = 5 * MINUTE
+
+
+class Answers:
+    def __init__(
+        self,
+        own_id: bytes,
+        table: RoutingTable,
+        swarms: Swarms,
+        rng: Random,
+        on_announce: Callable[[bytes, Endpoint], None],
+    ) -> None:
+        self._own_id, self._table, self._swarms = own_id, table, swarms
+        self._rng, self._on_announce = rng, on_announce
+        self._secret = rng.randbytes(16)
+        self._sampled_at: Recent[bytes, float] = Recent(1 << 15)
+        self.given = Counter(sample_infohashes=0, scrape=0)
+
+    def to(self, query: Query, asker: Endpoint, now: float) -> dict[bytes, Any] | Drop:
+        """The fields of our reply, or why there is none."""
+        fields: dict[bytes, Any] | Drop = {}
+        if query.method == krpc.GET_PEERS:
+            fields = self._peers(query, asker, now)
+        elif query.method == krpc.SAMPLE_INFOHASHES:
+            fields = self._samples(asker, now)
+        elif query.method == krpc.ANNOUNCE_PEER:
+            fields = self._take_announce(query, asker, now)
+        if isinstance(fields, Drop):
+            return fields
+        if query.method not in (krpc.PING, krpc.ANNOUNCE_PEER):
+            fields[b"nodes"] = b"".join(self._table.closest(query.target, now))
+        return fields | {b"id": self._own_id}
+
+    def _peers(self, query: Query, asker: Endpoint, now: float) -> dict[bytes, Any]:
+        fields: dict[bytes, Any] = {b"token": self._token(query.target, asker, now)}
+        held = self._swarms.peers(query.target, now)
+        if held and query.scrape:
+            # The filters leave no room for peers in 1,024 bytes.
+            fields[b"BFsd"] = bloom_filter(peer[:4] for peer, seed in held if seed)
+            fields[b"BFpe"] = bloom_filter(peer[:4] for peer, seed in held if not seed)
+            self.given["scrape"] += 1
+        elif peers := [peer for peer, seed in held if not (seed and query.no_seed)]:
+            fields[b"values"] = self._rng.sample(peers, min(len(peers), PEERS_A_REPLY))
+        return fields
+
+    def _samples(self, asker: Endpoint, now: float) -> dict[bytes, Any] | Drop:
+        if now < self._sampled_at.get(asker[:4], -math.inf) + _SAMPLE_GAP:
+            return Drop.RATE
+        self._sampled_at.put(asker[:4], now)
+        self.given["sample_infohashes"] += 1
+        return {
+            b"samples": b"".join(self._swarms.sample(SAMPLES_A_REPLY, self._rng)),
+            b"num": len(self._swarms),
+            b"interval": SAMPLE_INTERVAL,
+        }
+
+    def _take_announce(self, query: Query, asker: Endpoint, now: float) -> dict[bytes, Any] | Drop:
+        tokens = (self._token(query.target, asker, moment) for moment in (now, now - _TOKEN_TURN))
+        if not any(compare_digest(query.token, token) for token in tokens):
+            return Drop.BAD_TOKEN
+        peer = asker if query.port is None else asker[:4] + query.port.to_bytes(2)
+        self._swarms.add(query.target, peer, query.seed, now)
+        self._on_announce(query.target, peer)
+        return {}
+
+    def _token(self, infohash: bytes, asker: Endpoint, now: float) -> bytes:
+        turn = b"%d" % (now // _TOKEN_TURN)
+        return blake2s(asker[:4] + infohash + turn, key=self._secret, digest_size=8).digest()

@@ -1,0 +1,78 @@
+"""The node's metrics. They are read from its own counts when exported, so a packet pays nothing for them."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from opentelemetry.metrics import CallbackOptions, Observation
+
+from sniffarr.dht.krpc import Drop
+from sniffarr.dht.node import Node
+from sniffarr.telemetry import meter
+
+watched: set[Node] = set()
+
+_Callbacks = list[Callable[[CallbackOptions], Iterable[Observation]]]
+
+
+def _number(read: Callable[[Node], float]) -> _Callbacks:
+    return [lambda options: [Observation(read(node)) for node in tuple(watched)]]
+
+
+def _by(attribute: str, read: Callable[[Node], Mapping[str, int]]) -> _Callbacks:
+    return [
+        lambda options: [
+            Observation(count, {attribute: value})
+            for node in tuple(watched)
+            for value, count in read(node).items()
+        ]
+    ]
+
+
+meter.create_observable_gauge(
+    "sniffarr.dht.nodes",
+    _number(lambda node: len(node.contacts)),
+    unit="{node}",
+    description="DHT nodes that answered lately.",
+)
+meter.create_observable_counter(
+    "sniffarr.dht.sample_answers",
+    _number(lambda node: node.walk.answers),
+    unit="{answer}",
+    description="Answers with samples that the walk received.",
+)
+meter.create_observable_counter(
+    "sniffarr.dht.replies",
+    _by("sniffarr.dht.query", lambda node: node.answers.given),
+    unit="{reply}",
+    description="Samples and scrapes given to other nodes. By sniffarr.dht.query: sample_infohashes, scrape.",
+)
+meter.create_observable_gauge(
+    "sniffarr.dht.infohashes",
+    _number(lambda node: len(node.swarms)),
+    unit="{infohash}",
+    description="Infohashes that the node holds announced peers of.",
+)
+meter.create_observable_gauge(
+    "sniffarr.dht.peers",
+    _number(lambda node: node.swarms.peer_count),
+    unit="{peer}",
+    description="Announced peers that the node holds.",
+)
+meter.create_observable_counter(
+    "sniffarr.dht.queries",
+    _by("sniffarr.dht.method", lambda node: {m.decode(): n for m, n in node.exchange.queries.copy().items()}),
+    unit="{query}",
+    description="Queries sent. By sniffarr.dht.method: "
+    "ping, find_node, get_peers, announce_peer, sample_infohashes.",
+)
+meter.create_observable_counter(
+    "sniffarr.dht.dropped",
+    _by("sniffarr.dht.reason", lambda node: {reason.value: n for reason, n in node.dropped.items()}),
+    unit="{datagram}",
+    description=f"Datagrams received and refused. By sniffarr.dht.reason: {', '.join(Drop)}.",
+)
+meter.create_observable_gauge(
+    "sniffarr.dht.rate",
+    _number(lambda node: node.governor.rate),
+    unit="{query}/s",
+    description="Queries and dials a second that the node allows itself; it falls during trouble.",
+)

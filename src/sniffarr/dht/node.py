@@ -1,0 +1,183 @@
+"""The DHT node. Datagrams and the time go in; datagrams come out."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Callable
+from random import Random
+from socket import inet_ntoa
+
+from sniffarr.dht import krpc
+from sniffarr.dht.addresses import Endpoint, Scope
+from sniffarr.dht.answers import Answers
+from sniffarr.dht.config import Config, Effort, Health
+from sniffarr.dht.contacts import Contacts
+from sniffarr.dht.exchange import Call, Exchange, Lane
+from sniffarr.dht.governor import Governor
+from sniffarr.dht.krpc import BadQuery, Drop, Query, Refusal, Reply
+from sniffarr.dht.lookup import PATIENCE, Announcement, PeerLookup, Plan, Surroundings
+from sniffarr.dht.pacing import Allowance
+from sniffarr.dht.routing import K, RoutingTable
+from sniffarr.dht.scheduler import Scheduler
+from sniffarr.dht.swarms import Swarms
+from sniffarr.dht.upkeep import Upkeep
+from sniffarr.dht.walk import Walk, walk_cap
+from sniffarr.values import MINUTE
+
+PLANS = {
+    Effort.SAMPLE: Plan(Lane.SAMPLE, queries=12, closest=4),
+    Effort.FULL: Plan(Lane.FULL, queries=48, closest=K),
+    Effort.PEERS_ONLY: Plan(Lane.PEERS_ONLY, queries=48, closest=K),
+}
+# The sampler holds the peers if anyone does. Its neighbours are asked in case a packet was lost.
+SAMPLER_PLAN = Plan(Lane.SAMPLE, queries=3, closest=3)
+
+_ANSWERS_A_SECOND = 2000
+_VOTES = 64
+_REACHABLE_FOR = 30 * MINUTE
+_SHORTEST_SLEEP = 0.005  # sends then go in small batches, which costs less than a wake-up for each
+
+
+class Node:
+    """After `receive`, or starting anything, call `tick` and send what is `outgoing`."""
+
+    def __init__(
+        self,
+        config: Config,
+        node_id: bytes,
+        rng: Random,
+        on_samples: Callable[[list[bytes]], None],
+        on_announce: Callable[[bytes, Endpoint], None],
+    ) -> None:
+        self.id, self._config = node_id, config
+        self._scope = Scope(config.lan)
+        self.contacts = Contacts(node_id, self._scope)
+        self.table = RoutingTable(node_id, self._scope)
+        self.swarms = Swarms()
+        self.governor = Governor(config)
+        self.exchange = Exchange(node_id, config.passive, rng)
+        self.scheduler = Scheduler(self.exchange, self.governor)
+        self._around = Surroundings(self.scheduler, self.contacts, self.governor)
+        self.walk = Walk(self._around, 0 if config.passive else config.walkers, rng, on_samples)
+        self.upkeep = Upkeep(node_id, self._around, self.exchange, self.table, rng)
+        self.answers = Answers(node_id, self.table, self.swarms, rng, on_announce)
+        self.dropped = Counter(dict.fromkeys(Drop, 0))
+        self._answering = Allowance(_ANSWERS_A_SECOND, burst_seconds=1)
+        self._votes: deque[tuple[Endpoint, bytes]] = deque(maxlen=_VOTES)
+        self._reached_at = self._chores_due = -math.inf
+
+    def receive(self, datagram: bytes, sender: Endpoint, now: float) -> None:
+        message = krpc.parse(datagram) if self._scope.allows(sender) else Drop.ADDRESS
+        if isinstance(message, Reply | Refusal):
+            dropped = self._settle(message, sender, now)
+        elif isinstance(message, Drop):
+            dropped = message
+        else:
+            dropped = self._serve(message, sender, now)
+        if dropped:
+            self.dropped[dropped] += 1
+
+    def tick(self, now: float) -> float:
+        """Do what is due, and say when to be called next."""
+        for call in self.exchange.age(now):
+            self.governor.observe(call.answered, now)
+            if not call.answered:
+                self._timed_out(call, now)
+        if now >= self._chores_due:
+            self._chores_due = now + 1
+            self.governor.recover(now)
+            self.swarms.expire(now)
+            self.upkeep.run(now)
+            self.scheduler.wake(self.walk)
+        return max(min(self.scheduler.run(now), self.exchange.due, self._chores_due), now + _SHORTEST_SLEEP)
+
+    def outgoing(self) -> list[tuple[bytes, Endpoint]]:
+        datagrams, self.exchange.outbox = self.exchange.outbox, []
+        return datagrams
+
+    def lookup(self, infohash: bytes, effort: Effort, now: float, patience: float = PATIENCE) -> PeerLookup:
+        """A paused lookup, which already has the peers that were announced to us."""
+        sampler = None if effort is Effort.PEERS_ONLY else self.walk.sampler(infohash)
+        plan = SAMPLER_PLAN if sampler and effort is Effort.SAMPLE else PLANS[effort]
+        announced = [peer for peer, _ in reversed(self.swarms.peers(infohash, now))]
+        return PeerLookup(self._around, infohash, plan, patience, sampler, announced)
+
+    def announce(self, infohash: bytes, port: int, seed: bool, done: Callable[[], None]) -> Announcement:
+        announcement = Announcement(self._around, infohash, PLANS[Effort.FULL], port, seed, done)
+        self.scheduler.wake(announcement)
+        return announcement
+
+    def judge(self, infohash: bytes, gave_metadata: bool, now: float) -> None:
+        if gave_metadata or not self.governor.trouble(now):
+            self.walk.judge(infohash, gave_metadata, now)
+
+    def pace_walk(self, ready: int, fetched_last_minute: int) -> None:
+        self.scheduler.walk_cap = walk_cap(ready, fetched_last_minute)
+
+    def health(self, now: float) -> Health:
+        ballots = {voter[self._scope.block]: ip for voter, ip in self._votes}
+        winner = Counter(ballots.values()).most_common(1)
+        return Health(
+            nodes=len(self.contacts),
+            queries=self.exchange.queries.total(),
+            replies=self.exchange.replies,
+            public_address=inet_ntoa(winner[0][0]) if winner else "",
+            reachable=now - self._reached_at < _REACHABLE_FOR,
+            trouble=self.governor.trouble(now),
+        )
+
+    def _settle(self, message: Reply | Refusal, sender: Endpoint, now: float) -> Drop | None:
+        call = self.exchange.match(message.transaction, sender, now)
+        if call is None:
+            return Drop.UNSOLICITED
+        trusted = message if isinstance(message, Reply) and self._learn(message, sender, now) else None
+        call.asker.settled(call, trusted, now)
+        return None
+
+    def _learn(self, reply: Reply, sender: Endpoint, now: float) -> bool:
+        contact = reply.sender_id + sender
+        if reply.sender_id != self.id:
+            self.table.answered(contact, now)
+        if not self.contacts.answered(contact, now):
+            self.table.forget(contact)
+            return False
+        self.walk.offer(reply.nodes[: K * len(contact)] + contact)
+        if reply.our_ip:
+            self._votes.append((sender, reply.our_ip))
+        return True
+
+    def _timed_out(self, call: Call, now: float) -> None:
+        # Silence is the node's own only if others were heard meanwhile.
+        if self.exchange.heard_at > call.sent_at and not self.governor.trouble(now):
+            self.contacts.silent(call.contact, now)
+        call.asker.settled(call, None, now)
+
+    def _serve(self, query: Query | BadQuery, asker: Endpoint, now: float) -> Drop | None:
+        if self.exchange.is_stranger(asker, now):
+            self._reached_at = now
+            if self._config.nat_entries:
+                self.scheduler.make_room_for_stranger(now)
+        if self._config.passive:
+            return Drop.PASSIVE
+        # On a LAN we may be one node of three, and every unanswered query stalls a neighbour's lookup.
+        too_soon = not self._scope.lan and self.exchange.politeness.next_reply(asker[:4]) > now
+        if too_soon or self._answering.opens > now:
+            return Drop.RATE
+        self._answering.take(now)
+        answer = query.reason if isinstance(query, BadQuery) else self._answer(query, asker, now)
+        if answer is Drop.RATE:
+            return answer
+        encoded = (
+            krpc.encode_error(query.transaction, asker, answer)
+            if isinstance(answer, Drop)
+            else krpc.encode_reply(query.transaction, asker, answer)
+        )
+        if len(encoded) > krpc.MAX_DATAGRAM:
+            return Drop.OVERSIZED
+        self.exchange.send(encoded, asker, now)
+        return answer if isinstance(answer, Drop) else None
+
+    def _answer(self, query: Query, asker: Endpoint, now: float) -> dict[bytes, object] | Drop:
+        if not query.read_only:
+            self.upkeep.asked_by(query.sender_id + asker, now)
+            self.walk.offer(query.sender_id + asker)
+        return self.answers.to(query, asker, now)

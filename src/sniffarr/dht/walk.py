@@ -1,0 +1,141 @@
+"""The walk: asking node after node for samples of the infohashes that it holds (BEP 51)."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from random import Random
+
+from sniffarr.dht import krpc
+from sniffarr.dht.addresses import CONTACT_BYTES, Contact, split
+from sniffarr.dht.bounded import Deadlines, Recent
+from sniffarr.dht.exchange import TIMEOUT, Asker, Call, Lane
+from sniffarr.dht.identity import ID_BITS, ID_BYTES
+from sniffarr.dht.krpc import Question, Reply
+from sniffarr.dht.lookup import Surroundings
+from sniffarr.values import HOUR, MINUTE
+
+ORIGINS = 200_000
+TRICKLE = 0.25
+"""Queries a second. Each brings up to 20 infohashes, which even a gentle fetcher outruns."""
+
+_SHALLOW = 200  # a queue that fetchers have not begun on has no pace to be measured by
+_LEADS = 4096
+_REVISITS = 64
+_LONGEST_REST = 30.0
+_NEIGHBOURHOOD_BITS = 24
+
+
+def walk_cap(ready: int, fetched_last_minute: int) -> float:
+    """The most queries a second that a queue calls for. Beyond a minute of fetching, entries go stale."""
+    return TRICKLE if ready > max(fetched_last_minute, _SHALLOW) else math.inf
+
+
+@dataclass(slots=True)
+class _Origin:
+    contact: Contact
+    judged: bool = False
+
+
+class Walk(Asker):
+    lane = Lane.WALK
+
+    def __init__(
+        self, around: Surroundings, walkers: int, rng: Random, on_samples: Callable[[list[bytes]], None]
+    ) -> None:
+        self._scheduler, self._contacts = around.scheduler, around.contacts
+        self._scope, self._reputation = around.contacts.scope, around.contacts.reputation
+        self._walkers, self._rng, self._on_samples = walkers, rng, on_samples
+        self._leads: deque[bytes] = deque(maxlen=_LEADS)  # runs of contacts; the oldest fall off
+        self._run: list[Contact] = []
+        self._asking: set[bytes] = set()
+        self._resting = Deadlines(1 << 22)
+        self._rests: Recent[bytes, float] = Recent(_LEADS)
+        self._origins: Recent[bytes, _Origin] = Recent(ORIGINS)
+        self.answers = 0
+
+    def offer(self, contacts: bytes) -> None:
+        self._leads.append(contacts)
+
+    def sampler(self, infohash: bytes) -> Contact | None:
+        origin = self._origins.get(infohash)
+        return origin.contact if origin else None
+
+    def judge(self, infohash: bytes, gave_metadata: bool, now: float) -> None:
+        if origin := self._origins.get(infohash):
+            block = origin.contact[ID_BYTES:][self._scope.block]
+            if gave_metadata:
+                self._reputation.gave_metadata(block)
+            elif not origin.judged:
+                self._reputation.gave_nothing(block, now)
+            origin.judged = True
+
+    def choose(self, now: float) -> Contact | None:
+        if len(self._asking) >= self._walkers:
+            return None
+        return next((contact for contact in self._candidates() if self._due(contact, now)), None)
+
+    def ask(self, contact: Contact, now: float) -> Question:
+        self._asking.add(contact[ID_BYTES:][self._scope.host])
+        # Far targets spread the walk, but bring the same few long-lived nodes. Near ones bring the rest.
+        noise = self._rng.getrandbits(ID_BITS - self._rng.randrange(_NEIGHBOURHOOD_BITS))
+        target = int.from_bytes(contact[:ID_BYTES]) ^ noise
+        return Question.about(krpc.SAMPLE_INFOHASHES, target.to_bytes(ID_BYTES))
+
+    def settled(self, call: Call, reply: Reply | None, now: float) -> None:
+        self._scheduler.wake(self)
+        endpoint = call.contact[ID_BYTES:]
+        host = endpoint[self._scope.host]
+        self._asking.discard(host)
+        if reply and reply.samples is not None:
+            self.answers += 1
+            news = self._take(reply.sender_id + endpoint, reply.samples, now)
+            rest = self._rest(host, reply, news)
+        elif self._scope.lan:
+            rest = _LONGEST_REST if call.answered else TIMEOUT
+        elif call.answered:
+            rest = krpc.MAX_INTERVAL
+        else:
+            rest = MINUTE if call.contact in self._contacts else HOUR
+        self._resting.hold(host, now + rest)
+
+    def _candidates(self) -> Iterator[Contact]:
+        while self._run or self._leads:
+            if self._run:
+                yield self._run.pop()
+            else:
+                self._run = split(self._leads.popleft(), CONTACT_BYTES)
+        yield from self._contacts.starting_at(self._rng.randbytes(ID_BYTES), _REVISITS)
+
+    def _due(self, contact: Contact, now: float) -> bool:
+        endpoint = contact[ID_BYTES:]
+        host = endpoint[self._scope.host]
+        return (
+            not self._resting.held(host, now)
+            and host not in self._asking
+            and self._scheduler.may_ask(contact, now)
+            and self._contacts.worth_asking(contact, now)
+            and (self._scope.lan or not self._reputation.awaits_proof(endpoint[self._scope.block], now))
+        )
+
+    def _take(self, contact: Contact, samples: list[bytes], now: float) -> int:
+        """Note who gave these samples and pass them on. Returns how many were new."""
+        news = 0
+        for infohash in samples:
+            known = self._origins.get(infohash)
+            news += known is None
+            self._origins.put(infohash, _Origin(contact, known is not None and known.judged))
+        if samples:
+            self._reputation.sampled(contact[ID_BYTES:][self._scope.block], news, now)
+            self._on_samples(samples)
+        return news
+
+    def _rest(self, host: bytes, reply: Reply, news: int) -> float:
+        """A node's interval, or longer if it asks for little and has begun to repeat itself."""
+        if reply.interval >= _LONGEST_REST:
+            return reply.interval
+        shown = len(reply.samples or ())
+        share_shown = shown / reply.held if reply.held > shown else 1
+        rest = 1.0 if news else min(self._rests.get(host, 0.5) * (1 + share_shown), _LONGEST_REST)
+        self._rests.put(host, rest)
+        return max(rest, reply.interval, 1)
