@@ -17,6 +17,9 @@ _PRIVATE = ("10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "172.16.0.0/12", "192.
 _RESERVED = ("0.0.0.0/8", "169.254.0.0/16", "198.18.0.0/15", "224.0.0.0/3")
 _RESERVED_BLOCKS = ("192.0.0.0/24", "192.0.2.0/24", "192.88.99.0/24", "198.51.100.0/24", "203.0.113.0/24")
 
+NOT_PUBLIC = tuple(map(IPv4Network, _PRIVATE + _RESERVED + _RESERVED_BLOCKS))
+"""What is never contacted without `lan`."""
+
 
 def pack(peer: Peer) -> Endpoint:
     return inet_aton(peer[0]) + peer[1].to_bytes(2)
