@@ -1,0 +1,53 @@
+"""Air dates, in the lower-case, spaced text that `forms.py` describes."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
+)
+MONTHS = {name: month for row in _MONTH_NAMES for month, name in enumerate(row.split(), 1)}
+
+_YEAR, _MONTH, _DAY = r"(?P<y>(?:19|20)\d\d)", rf"(?P<m>{'|'.join(MONTHS)})", r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_FORMS = tuple(
+    re.compile(rf"{form}\b")
+    for form in (
+        rf"{_YEAR}(?P<gap>[ /x-])(?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
+        rf"(?P<d>\d\d)(?P<gap>[ /-])(?P<m>\d\d)(?P=gap){_YEAR}",
+        rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
+        rf"{_MONTH} {_DAY},? {_YEAR}",
+        rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
+        r"(?P<y>[0-3]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
+        r"(?P<y>[0-3]\d) (?P<m>[01]\d) (?P<d>0[1-9]|[1-3]\d)(?! \d\d\b)",
+        r"(?P<d>[0-3]\d) (?P<m>[01]\d) (?P<y>\d\d)(?! \d\d\b)",
+    )
+)
+_ANY = re.compile(
+    "|".join(re.sub(r"\(\?P<\w+>", "(?:", form.pattern.replace("(?P=gap)", ".")) for form in _FORMS)
+)
+
+
+class Dated(NamedTuple):
+    start: int
+    end: int
+    day: date
+
+
+def date_at(text: str, start: int) -> Dated | None:
+    if not _ANY.match(text, start):
+        return None
+    for form in _FORMS:
+        if found := form.match(text, start):
+            year, month, day = int(found["y"]), MONTHS.get(found["m"]) or int(found["m"]), int(found["d"])
+            if year < 100:
+                year += 2000 if year < 40 else 1900
+            if month > 12:  # The other order of day and month.
+                month, day = day, month
+            try:
+                return Dated(start, found.end(), date(year, month, day))
+            except ValueError:
+                continue
+    return None

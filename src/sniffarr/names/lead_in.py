@@ -1,0 +1,81 @@
+"""What stands before a title: a site's address, a fansub group, tags in brackets."""
+
+import re
+from typing import NamedTuple
+
+from sniffarr.names.tags import TAGS, compound_tag
+from sniffarr.names.text import plain_words
+
+_DOMAINS = (
+    "com|org|net|info|biz|tv|to|cc|me|io|ws|se|ru|pl|nl|de|fr|it|es|ca|co|cz|eu|nu|mx|xyz|club|site|vip"
+)
+_SITE = re.compile(
+    rf"""[\W_]{{0,3}}(?:
+        w{{2,3}}[. _][\w-]{{1,40}}(?:[. _][a-z]{{2,12}}){{1,2}}[ ._]{{0,4}}(?:-[ ._]|[@|\]])
+        | www[. _][\w-]{{1,40}}[. _][a-z]{{2,5}}(?![^\W_])
+        | [\w-]{{2,40}}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?:[ _]-[ _]|@)
+    )[ ._-]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ADDRESS = re.compile(rf"\bwww\b|\w\.(?:{_DOMAINS})\b", re.IGNORECASE)
+# `(500) Days` and `(T)Raumschiff` begin with a bracket of their own.
+_BRACKET = re.compile(
+    r"[ ._-]*(?:\[([^\]]{0,150})\]|【([^】]{0,150})】|\{([^}]{0,150})\}|\((?!\d{1,3}\))([^)]{3,150})\))[ ._-]*"
+)
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NUMBERING = re.compile(r"[ ._-]+(?:\d{2,4}(?![\dpi])|s\d)", re.IGNORECASE)
+_MOST_BRACKETS = 12
+
+
+class LeadIn(NamedTuple):
+    end: int = 0
+    """Where the title begins."""
+    group: str = ""
+    """The fansub group, in folded words."""
+
+
+_NONE = LeadIn()
+
+
+def lead_in(name: str) -> LeadIn:
+    site = _SITE.match(name)
+    end = site.end() if site else 0
+    brackets: list[re.Match[str]] = []
+    while len(brackets) < _MOST_BRACKETS and (bracket := _BRACKET.match(name, end)):
+        brackets.append(bracket)
+        end = bracket.end()
+    if not brackets:
+        return LeadIn(end) if site else _NONE
+    named = [bracket for bracket in brackets if _is_name(_inside(bracket))]
+    if named and not _has_title(name[end:]):
+        # `[Group][Title][01]`, or `[Title 1998][Tags]`
+        title = named[0] if len(named) == 1 or _YEAR.search(_inside(named[0])) else named[1]
+        end = title.start(title.lastindex or 0)
+        named = named[: named.index(title)]
+    return LeadIn(end, " ".join(plain_words(_inside(named[0]))) if named else "")
+
+
+def _inside(bracket: re.Match[str]) -> str:
+    return bracket[bracket.lastindex or 0]
+
+
+def _is_name(text: str) -> bool:
+    words = plain_words(text)
+    return bool(words) and not (
+        _is_tag(words[0])
+        or _YEAR.fullmatch(words[0])
+        or _ADDRESS.match(text, len(words[0]) - 1)
+        or words[0] == "www"
+    )
+
+
+def _is_tag(word: str) -> bool:
+    tag = TAGS.get(word) or compound_tag(word)
+    return bool(tag and tag.ends_title)
+
+
+def _has_title(rest: str) -> bool:
+    if year := _YEAR.match(rest):
+        return bool(_NUMBERING.match(rest, year.end()) or _YEAR.search(rest, year.end()))
+    words = plain_words(rest[:30])
+    return bool(words) and not _is_tag(words[0])
