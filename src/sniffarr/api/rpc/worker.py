@@ -1,0 +1,140 @@
+"""WorkerService."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from connectrpc.request import RequestContext
+
+from sniffarr.backlog import dispatch, leases, metrics
+from sniffarr.backlog.events import TYPE_PATTERN, Level, Note
+from sniffarr.backlog.fields import plain
+from sniffarr.backlog.runs import PassedOver, Reason, Target
+from sniffarr.backlog.service import Backlog
+from sniffarr.errors import InvalidInputError
+from sniffarr.gen.sniffarr.v1 import worker_pb as pb
+from sniffarr.gen.sniffarr.v1.worker_connect import WorkerService
+
+Call = RequestContext[Any, Any]
+
+_POLICY_FIELDS = {field.name for field in pb.SnatchPolicy.desc().fields}
+
+
+def lease_token(token: pb.LeaseToken | None) -> leases.Token:
+    if token is None:
+        raise InvalidInputError("the call needs a lease token")
+    return leases.Token(token.run_id, token.attempt)
+
+
+@contextmanager
+def _known_values() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidInputError(str(error)) from error
+
+
+def _search(search: pb.IndexerSearch | None) -> dispatch.Search:
+    search = search or pb.IndexerSearch()
+    kind = plain(search.entity_type, 40)
+    targets = [Target(entity_type=kind, id=one.id, title=plain(one.title)) for one in search.targets]
+    return dispatch.Search(search.title, targets, search.cost)
+
+
+def _note(event: pb.RunEvent) -> Note:
+    if not re.fullmatch(TYPE_PATTERN, event.type):
+        raise InvalidInputError("an event's type is a few words in lower snake case")
+    about = (plain(event.entity_type, 40) or None, event.entity_id or None, event.title)
+    return Note("", event.type, event.detail, Level(event.level), None, *about)
+
+
+def _report(request: pb.CompleteRunRequest) -> leases.Report:
+    if request.deferred_reason not in ("", "indexer_limit", "gate_refusal"):
+        raise InvalidInputError("a run is deferred for indexer_limit or gate_refusal")
+    kind = plain(request.entity_type, 40)
+    return leases.Report(
+        error=request.error,
+        deferred_reason=request.deferred_reason,
+        deferred_detail=request.deferred_detail,
+        cursor=request.cursor,
+        passed_over=[
+            PassedOver(entity_type=kind, id=one.id, title=plain(one.title), reason=Reason(one.reason))
+            for one in request.passed_over
+        ],
+        passed_over_counts={Reason(reason): n for reason, n in request.passed_over_counts.items()},
+        grabbed=request.grabbed,
+        events_unconfirmed=max(0, request.events_unconfirmed),
+        pushed=request.pushed,
+    )
+
+
+def _lease(lease: leases.Lease) -> pb.RunLease:
+    return pb.RunLease(
+        token=pb.LeaseToken(run_id=lease.token.run_id, attempt=lease.token.attempt),
+        instance_id=lease.instance.id,
+        app=lease.instance.kind,
+        base_url=lease.instance.base_url,
+        api_key=lease.instance.api_key,
+        user_agent=lease.user_agent,
+        kind=lease.run.kind,
+        dry_run=lease.run.dry_run,
+        seed=lease.run.seed,
+        policy=pb.SnatchPolicy(**lease.policy.model_dump(mode="json", include=_POLICY_FIELDS)),
+        quota=lease.quota,
+        cap=lease.cap,
+        cursor=lease.cursor,
+        resting=lease.resting,
+        found=lease.found,
+    )
+
+
+class WorkerHandler(WorkerService):
+    def __init__(self, backlog: Backlog) -> None:
+        self._backlog = backlog
+        self._write = backlog.context.write
+
+    async def lease_run(self, request: pb.LeaseRunRequest, ctx: Call, /) -> pb.LeaseRunResponse:
+        self._backlog.heard_from_worker()
+        lease = await self._backlog.lease(request.worker)
+        return pb.LeaseRunResponse(lease=_lease(lease) if lease else None)
+
+    async def report_events(self, request: pb.ReportEventsRequest, ctx: Call, /) -> pb.ReportEventsResponse:
+        self._backlog.heard_from_worker()
+        with _known_values():
+            notes = [_note(event) for event in request.events]
+        await self._write(leases.report_events, lease_token(request.token), request.offset, notes)
+        return pb.ReportEventsResponse()
+
+    async def acquire_budget(
+        self, request: pb.AcquireBudgetRequest, ctx: Call, /
+    ) -> pb.AcquireBudgetResponse:
+        searches = [_search(search) for search in request.searches]
+        with metrics.budget_requests.labels("error").count_exceptions():
+            covered = await self._write(dispatch.quote, lease_token(request.token), searches)
+        return pb.AcquireBudgetResponse(covered=covered)
+
+    async def debit_search(self, request: pb.DebitSearchRequest, ctx: Call, /) -> pb.DebitSearchResponse:
+        with metrics.budget_requests.labels("error").count_exceptions():
+            debit_id = await self._write(dispatch.debit, lease_token(request.token), _search(request.search))
+        return pb.DebitSearchResponse(debit_id=debit_id or 0)
+
+    async def settle_search(self, request: pb.SettleSearchRequest, ctx: Call, /) -> pb.SettleSearchResponse:
+        with _known_values():
+            outcome = dispatch.Outcome(str(request.outcome.name).lower())
+        token, search = lease_token(request.token), _search(request.search)
+        await self._write(dispatch.settle, token, request.debit_id, search, outcome, request.detail)
+        return pb.SettleSearchResponse()
+
+    async def complete_run(self, request: pb.CompleteRunRequest, ctx: Call, /) -> pb.CompleteRunResponse:
+        with _known_values():
+            report = _report(request)
+        await self._write(leases.complete, lease_token(request.token), report)
+        return pb.CompleteRunResponse()
+
+    async def report_metrics(
+        self, request: pb.ReportMetricsRequest, ctx: Call, /
+    ) -> pb.ReportMetricsResponse:
+        for one in request.measurements:
+            metrics.take_from_worker(one.metric, one.labels, one.value)
+        return pb.ReportMetricsResponse()

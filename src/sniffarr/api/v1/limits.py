@@ -1,0 +1,61 @@
+"""What holds snatches back: stamina, afterglow, schedules and the settings."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from sniffarr.backlog.fields import Id, Input, OptionalId
+from sniffarr.backlog.options import Options, read_options, write_options
+from sniffarr.backlog.schedules import Schedule
+from sniffarr.backlog.service import Backlog
+from sniffarr.backlog.stamina import Stamina, all_gauges
+from sniffarr.backlog.windows import ScheduleInput
+
+
+class Reset(Input):
+    instance_id: OptionalId = None
+
+
+class Forgotten(BaseModel):
+    forgotten: int
+
+
+def router(backlog: Backlog) -> APIRouter:
+    routes = APIRouter(tags=["limits"])
+    store, schedules = backlog.context.store, backlog.schedules
+
+    @routes.get("/hourly-caps")
+    async def list_hourly_caps() -> list[Stamina]:
+        """Each instance's stamina, then the global one if it is on."""
+        return await backlog.context.read(all_gauges)
+
+    @routes.post("/state/reset")
+    async def end_afterglows(body: Reset | None = None) -> Forgotten:
+        """End every afterglow, or one instance's."""
+        return Forgotten(forgotten=await backlog.instances.end_afterglows(body.instance_id if body else None))
+
+    @routes.get("/settings")
+    async def get_settings() -> Options:
+        return await store.read(read_options)
+
+    @routes.put("/settings")
+    async def set_settings(body: Options) -> Options:
+        """A field that is left out takes its default."""
+        return await store.write(write_options, body)
+
+    @routes.get("/schedules")
+    async def list_schedules() -> list[Schedule]:
+        return await schedules.all()
+
+    @routes.post("/schedules", status_code=201)
+    async def create_schedule(body: ScheduleInput) -> Schedule:
+        return await schedules.create(body)
+
+    @routes.put("/schedules/{schedule_id}")
+    async def update_schedule(schedule_id: Id, body: ScheduleInput) -> Schedule:
+        return await schedules.update(schedule_id, body)
+
+    @routes.delete("/schedules/{schedule_id}", status_code=204)
+    async def delete_schedule(schedule_id: Id) -> None:
+        await schedules.delete(schedule_id)
+
+    return routes

@@ -1,0 +1,93 @@
+"""What the models of the backlog have in common."""
+
+from datetime import datetime
+from enum import StrEnum
+from random import Random
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    StringConstraints,
+)
+
+from sniffarr.errors import InvalidInputError
+from sniffarr.settings import BaseUrl
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, from_attributes=True, use_attribute_docstrings=True)
+
+
+class Record(Model):
+    id: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class Input(Model):
+    """A request's body. A misspelt field is refused, since its default would quietly take its place."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Choice(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> Any:
+        return cls.__members__.get(value.strip().upper()) if isinstance(value, str) else None
+
+
+def kept_secret(given: SecretStr | None, stored: str, moved: bool, field: str) -> str:
+    """A secret that was left out stays, but follows no change of address."""
+    if given is not None:
+        return given.get_secret_value()
+    if moved and stored:
+        raise InvalidInputError(f"{field}: enter it again, since the address has changed")
+    return stored
+
+
+def new_id(rng: Random) -> str:
+    return str(UUID(int=rng.getrandbits(128), version=4))
+
+
+def plain(text: str, limit: int = 500) -> str:
+    """A stranger's text, cut short and without the NUL that PostgreSQL refuses."""
+    return text[:limit].replace("\0", "").encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("expected printable characters")
+    return text
+
+
+def _address(url: str) -> str:
+    parts = urlsplit(printable(url))
+    if "@" in parts.netloc:
+        raise ValueError("expected a URL without a user name or password")
+    return parts._replace(netloc=parts.netloc.lower()).geturl()
+
+
+def blank_is_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _uuid(text: str) -> str:
+    try:
+        return str(UUID(text.strip()))
+    except ValueError:
+        raise ValueError("expected a UUID") from None
+
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64), AfterValidator(printable)
+]
+Address = Annotated[BaseUrl, Field(max_length=2000), AfterValidator(_address)]
+Id = Annotated[str, Field(json_schema_extra={"format": "uuid"}), AfterValidator(_uuid)]
+OptionalId = Annotated[Id | None, BeforeValidator(blank_is_none)]

@@ -1,0 +1,218 @@
+"""The apps whose backlogs are searched."""
+
+from datetime import datetime
+from enum import auto
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, SecretStr, field_validator
+from sqlalchemy import Connection, Row
+
+from sniffarr.backlog import runs
+from sniffarr.backlog.context import Context
+from sniffarr.backlog.fields import (
+    Address,
+    Choice,
+    Input,
+    Model,
+    Name,
+    Record,
+    blank_is_none,
+    kept_secret,
+    new_id,
+)
+from sniffarr.backlog.options import read_options
+from sniffarr.backlog.policy import Policy, read_policy
+from sniffarr.errors import ConflictError, InvalidInputError
+from sniffarr.remote.arr import App, ArrClient
+from sniffarr.remote.faults import RemoteError
+from sniffarr.settings import Token
+from sniffarr.store.backlog import afterglow
+from sniffarr.store.backlog.records import instances
+
+_TIMEOUT = 20
+
+
+class InstanceSource(Choice):
+    MANUAL = auto()
+    ENVIRONMENT = auto()
+
+
+def _key(key: SecretStr) -> SecretStr:
+    if not 8 <= len(key) <= 1000:
+        raise ValueError("expected 8 to 1000 characters")
+    return key
+
+
+class InstanceAddress(Input):
+    kind: App
+    base_url: Address
+    """With the app's URL base, if it has one."""
+    api_key: Annotated[Annotated[Token, AfterValidator(_key)] | None, BeforeValidator(blank_is_none)] = None
+    """Never returned. A change may leave it out, unless it changes `base_url`."""
+    name: Name | None = None
+    enabled: bool = True
+    """Whether it is snatched. Its library and history are read either way."""
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _any_case(cls, kind: Any) -> Any:
+        return kind.strip().lower() if isinstance(kind, str) else kind
+
+    def key(self) -> str:
+        if self.api_key is None:
+            raise InvalidInputError("api_key: it is required")
+        return self.api_key.get_secret_value()
+
+
+class InstanceInput(InstanceAddress):
+    name: Name
+
+
+class Instance(Record):
+    kind: App
+    name: str
+    base_url: str
+    enabled: bool
+    source: InstanceSource
+    last_seen_version: str | None
+    last_check_at: datetime | None
+    last_error: str | None
+    failures: int
+    """Failed runs in a row."""
+    circuit_closes_at: datetime | None
+    held_by_client: str
+    """Why foreplay defers its snatches; empty if it does not."""
+    held_by_app: str
+    """Why its last snatch found the app in no state to search; empty if it did not."""
+
+
+class AppStatus(Model):
+    app_name: str
+    version: str
+
+
+class TagOption(Model):
+    id: int
+    label: str
+
+
+class ProfileOption(Model):
+    id: int
+    name: str
+
+
+class FilterOptions(Model):
+    tags: list[TagOption]
+    quality_profiles: list[ProfileOption]
+
+
+def check_unique(db: Connection, name: str, base_url: str, own_id: str = "") -> None:
+    for other in instances.all(db):
+        if other.id != own_id and other.name.casefold() == name.casefold():
+            raise ConflictError(f"there is already an instance named {other.name}")
+        # Added twice, an app would have twice the stamina.
+        if other.id != own_id and other.base_url == base_url:
+            raise ConflictError(f"the instance {other.name} already has that URL")
+
+
+def add(db: Connection, now: int, instance_id: str, **values: Any) -> Row[Any]:
+    check_unique(db, values["name"], values["base_url"])
+    return instances.add(db, instance_id, now, policy=Policy().model_dump_json(), **values)
+
+
+def _update(db: Connection, now: int, instance_id: str, given: InstanceInput) -> Row[Any]:
+    old = instances.get(db, instance_id)
+    if given.kind != old.kind:
+        raise InvalidInputError("kind: it cannot change; add another instance instead")
+    moved = given.base_url != old.base_url
+    key = kept_secret(given.api_key, old.api_key, moved, "api_key")
+    values: dict[str, Any] = {"name": given.name, "base_url": given.base_url, "enabled": given.enabled}
+    if moved or key != old.api_key:
+        _check_not_from_environment(old, "change")
+        values |= {"api_key": key, "last_error": None, "failures": 0, "circuit_closes_at": None}
+    check_unique(db, given.name, given.base_url, instance_id)
+    if moved or (old.enabled and not given.enabled):
+        runs.cancel_all(
+            db, now, instance_id, "the instance has moved" if moved else "snatching was turned off"
+        )
+    return instances.edit(db, instance_id, now, **values)
+
+
+def _check_not_from_environment(instance: Row[Any], verb: str) -> None:
+    if instance.source == InstanceSource.ENVIRONMENT:
+        prefix = f"SNIFFARR_{instance.kind.upper()}"
+        raise ConflictError(f"this instance comes from {prefix}_URL and {prefix}_API_KEY: {verb} those")
+
+
+def _remove(db: Connection, now: int, instance_id: str) -> None:
+    _check_not_from_environment(instances.get(db, instance_id), "first unset")
+    instances.remove(db, instance_id)
+
+
+class Instances:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._store = context.store
+
+    async def all(self) -> list[Instance]:
+        return [Instance.model_validate(row) for row in await self._store.read(instances.all)]
+
+    async def get(self, instance_id: str) -> Instance:
+        return Instance.model_validate(await self._store.read(instances.get, instance_id))
+
+    async def create(self, given: InstanceInput) -> Instance:
+        values = given.model_dump() | {"api_key": given.key(), "source": InstanceSource.MANUAL}
+        return Instance.model_validate(await self._context.write(add, new_id(self._context.rng), **values))
+
+    async def update(self, instance_id: str, given: InstanceInput) -> Instance:
+        return Instance.model_validate(await self._context.write(_update, instance_id, given))
+
+    async def delete(self, instance_id: str) -> None:
+        await self._context.write(_remove, instance_id)
+
+    async def policy(self, instance_id: str) -> Policy:
+        return read_policy((await self._store.read(instances.get, instance_id)).policy)
+
+    async def set_policy(self, instance_id: str, policy: Policy) -> Policy:
+        stored = policy.model_dump_json()
+        await self._context.write(lambda db, now: instances.edit(db, instance_id, now, policy=stored))
+        return policy
+
+    async def end_afterglows(self, instance_id: str | None) -> int:
+        if instance_id:
+            await self.get(instance_id)
+        return await self._store.write(afterglow.forget, instance_id)
+
+    async def client(self, instance_id: str) -> ArrClient:
+        row = await self._store.read(instances.get, instance_id)
+        return await self._connect(App(row.kind), row.base_url, row.api_key)
+
+    async def test_address(self, given: InstanceAddress) -> AppStatus:
+        app = await self._connect(given.kind, given.base_url, given.key())
+        return AppStatus.model_validate(await app.status())
+
+    async def test(self, instance_id: str) -> AppStatus:
+        """Ask the app who it is, and keep the answer or the error."""
+        app = await self.client(instance_id)
+        try:
+            status = await app.status()
+        except RemoteError as error:
+            await self._checked(instance_id, last_error=str(error))
+            raise
+        await self._checked(instance_id, last_error=None, last_seen_version=status.version)
+        return AppStatus.model_validate(status)
+
+    async def filter_options(self, instance_id: str) -> FilterOptions:
+        app = await self.client(instance_id)
+        return FilterOptions.model_validate(
+            {"tags": await app.tags(), "quality_profiles": await app.profiles()}
+        )
+
+    async def _connect(self, app: App, base_url: str, api_key: str) -> ArrClient:
+        user_agent = (await self._store.read(read_options)).user_agent
+        return ArrClient(app, base_url, api_key, self._context.http, user_agent=user_agent, timeout=_TIMEOUT)
+
+    async def _checked(self, instance_id: str, **values: Any) -> None:
+        await self._context.write(
+            lambda db, now: instances.change(db, [instance_id], last_check_at=now, **values)
+        )

@@ -1,0 +1,210 @@
+"""A worker's hold on a run, from the lease to the last report."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row
+
+from sniffarr.backlog import metrics, stamina
+from sniffarr.backlog.events import Level, Note, record
+from sniffarr.backlog.fields import plain
+from sniffarr.backlog.options import read_options
+from sniffarr.backlog.policy import IndexMode, Policy, read_policy
+from sniffarr.backlog.runs import LISTS_KEPT, PassedOver, Reason, Status, Trigger, finish, note
+from sniffarr.backlog.windows import Rulings
+from sniffarr.errors import ConflictError, InvalidInputError
+from sniffarr.store.backlog import afterglow, records, runs, take_turn
+
+LEASE_SECONDS = 90
+MAX_ATTEMPTS = 3
+
+Finds = Callable[[Connection, str, str, int], Sequence[int]]
+"""Given an instance, a kind of run and the time: the items that the index holds a release for, best first."""
+
+
+class Token(NamedTuple):
+    run_id: str
+    attempt: int
+
+
+@dataclass(frozen=True)
+class Lease:
+    token: Token
+    run: Row[Any]
+    instance: Row[Any] = field(repr=False)
+    policy: Policy
+    user_agent: str
+    quota: int
+    cap: int
+    cursor: str
+    resting: list[int]
+    found: list[int]
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a worker says that a run went."""
+
+    error: str = ""
+    deferred_reason: str = ""
+    deferred_detail: str = ""
+    cursor: str = ""
+    passed_over: Sequence[PassedOver] = ()
+    passed_over_counts: Mapping[Reason, int] = field(default_factory=dict)
+    grabbed: Sequence[int] = ()
+    events_unconfirmed: int = 0
+    pushed: int = 0
+
+
+def _expired(run: Row[Any], now: int) -> bool:
+    return bool(run.status == Status.LEASED and run.lease_expires_at <= now)
+
+
+def _startable(active: Sequence[Row[Any]]) -> Iterator[Row[Any]]:
+    """An app gets one command at a time, so one live run at a time."""
+    busy = {run.instance_id for run in active if run.status == Status.LEASED and not run.dry_run}
+    return (
+        run for run in active if run.status == Status.QUEUED and (run.dry_run or run.instance_id not in busy)
+    )
+
+
+def is_there_work(db: Connection, now: int) -> bool:
+    """Lets idle workers poll without taking the writer."""
+    active = runs.active(db)
+    return any(_expired(run, now) for run in active) or any(_startable(active))
+
+
+def free_expired(db: Connection, now: int) -> Sequence[Row[Any]]:
+    """Give silent workers' runs back, and return the runs that are active then."""
+    active = runs.active(db)
+    expired = [run for run in active if _expired(run, now)]
+    for run in expired:
+        if run.attempts >= MAX_ATTEMPTS:
+            error = f"lease expired {MAX_ATTEMPTS} times without the run completing"
+            finish(db, now, run, Status.FAILED, error, outcome="lease_exhausted")
+        else:
+            runs.change(db, run.id, status=Status.QUEUED, leased_by=None, lease_expires_at=None)
+            record(db, now, note(run, "run_queued", f"the worker {run.leased_by} went silent", Level.WARN))
+    return runs.active(db) if expired else active
+
+
+def objection(db: Connection, now: int, run: Row[Any]) -> str:
+    """Why this run may send nothing now, whatever held when it was queued. Empty if it may."""
+    instance = records.instances.get(db, run.instance_id)
+    ruling = Rulings(records.schedules.enabled(db), now).of(instance.id)
+    if ruling.unreadable or run.trigger != Trigger.PLANNER:
+        return ruling.unreadable
+    if ruling.paused_by:
+        return f"the schedule {ruling.paused_by} pauses snatching"
+    if (instance.circuit_closes_at or 0) > now:
+        return "the circuit is open"
+    if read_policy(instance.policy).dry_run and not run.dry_run:
+        return "the policy now asks for dry runs"
+    return str(instance.held_by_client)
+
+
+def lease(db: Connection, now: int, worker: str, finds: Finds) -> Lease | None:
+    for run in _startable(free_expired(db, now)):
+        if why := objection(db, now, run):
+            finish(db, now, run, Status.CANCELLED, why)
+        else:
+            return _hand_over(db, now, run, plain(worker, 200), finds)
+    return None
+
+
+def _hand_over(db: Connection, now: int, run: Row[Any], worker: str, finds: Finds) -> Lease:
+    if not run.attempts:
+        metrics.lease_wait.labels(run.kind).observe(max(0, now - run.queued_at))
+    metrics.runs_leased.labels(run.kind).inc()
+    run = runs.change(
+        db,
+        run.id,
+        status=Status.LEASED,
+        attempts=run.attempts + 1,
+        leased_by=worker,
+        lease_expires_at=now + LEASE_SECONDS,
+        started_at=run.started_at or now,
+        events_reported=0,
+    )
+    record(db, now, note(run, "run_started", f"leased by {worker}"))
+    instance = records.instances.get(db, run.instance_id)
+    policy = read_policy(instance.policy)
+    resting = afterglow.resting(db, instance.id, run.kind, now)
+    found = finds(db, instance.id, run.kind, now) if policy.index_mode != IndexMode.OFF else ()
+    asleep = set(resting)
+    return Lease(
+        token=Token(run.id, run.attempts),
+        run=run,
+        instance=instance,
+        policy=policy,
+        user_agent=read_options(db).user_agent,
+        quota=max(0, run.quota - run.searches),
+        cap=min(gauge.cap for gauge in stamina.gauges(db, now, [instance])),
+        cursor=getattr(instance, f"{run.kind}_cursor"),
+        resting=resting,
+        found=[item for item in found if item not in asleep],
+    )
+
+
+def held(db: Connection, now: int, token: Token) -> Row[Any]:
+    """The run of a worker that still holds its lease, which is renewed."""
+    take_turn(db)
+    run = runs.find(db, plain(token.run_id))
+    if run is None or run.status != Status.LEASED or run.attempts != token.attempt or _expired(run, now):
+        raise ConflictError("the lease is lost: it expired, or the run was cancelled")
+    return runs.change(db, run.id, lease_expires_at=now + LEASE_SECONDS)
+
+
+def report_events(db: Connection, now: int, token: Token, offset: int, notes: Sequence[Note]) -> None:
+    run = held(db, now, token)
+    if offset < 0:
+        raise InvalidInputError("an offset cannot be negative")
+    if new := notes[max(0, run.events_reported - offset) :]:
+        record(db, now, *(n._replace(instance_id=run.instance_id, run_id=run.id) for n in new))
+        runs.change(db, run.id, events_reported=offset + len(notes))
+    for event in new:
+        metrics.worker_events.labels(event.type).inc()
+
+
+def complete(db: Connection, now: int, token: Token, report: Report) -> None:
+    run = held(db, now, token)
+    deferred = plain(report.deferred_detail) or None
+    counts = dict(report.passed_over_counts)
+    runs.change(db, run.id, deferred=deferred, passed_over_counts=counts, pushed_count=report.pushed)
+    runs.set_list(db, run, "passed_over", [entry.model_dump() for entry in report.passed_over])
+    runs.keep_latest_lists(db, run.instance_id, "passed_over", LISTS_KEPT)
+    if lost := report.events_unconfirmed:
+        metrics.events_unconfirmed.inc(lost)
+        warning = f"{lost} events were never confirmed, so this run's history may be incomplete"
+        record(db, now, note(run, "events_unconfirmed", warning, Level.WARN))
+    if not run.dry_run:
+        afterglow.clear_strikes(db, run.instance_id, run.kind, report.grabbed)
+        if report.cursor:
+            records.instances.change(
+                db, [run.instance_id], **{f"{run.kind}_cursor": plain(report.cursor, 4000)}
+            )
+    if run.trigger != Trigger.PREVIEW:
+        _learn_of_app(db, now, run, report)
+    if report.error:
+        finish(db, now, run, Status.FAILED, report.error)
+    else:
+        summary = (
+            "nothing was sent, as this is a dry run" if run.dry_run else f"{run.searched_count} searched"
+        )
+        finish(db, now, run, Status.DONE, deferred or summary)
+
+
+def _learn_of_app(db: Connection, now: int, run: Row[Any], report: Report) -> None:
+    state: dict[str, Any] = {"last_check_at": now, "last_error": plain(report.error) or None}
+    was_held = records.instances.get(db, run.instance_id).held_by_app
+    if report.deferred_reason:
+        metrics.deferrals.labels(report.deferred_reason).inc()
+        state["held_by_app"] = plain(report.deferred_detail)
+        if not was_held:
+            record(db, now, note(run, "snatch_deferred", report.deferred_detail, Level.WARN))
+    elif not report.error:
+        state |= {"held_by_app": "", "failures": 0, "circuit_closes_at": None}
+        if was_held:
+            record(db, now, note(run, "snatch_resumed", "the app can search again"))
+    records.instances.change(db, [run.instance_id], **state)

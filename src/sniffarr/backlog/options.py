@@ -1,0 +1,29 @@
+"""The settings that all instances share. They are stored, and changed through /api/v1."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+from sqlalchemy import Connection
+
+from sniffarr.backlog.fields import Input
+from sniffarr.store.backlog import records
+
+
+class Options(Input, title="Settings"):
+    global_hourly_cap: int = Field(0, ge=0, le=5000)
+    """Stamina that all instances share; 0 is no limit."""
+    history_retention_days: int = Field(90, ge=1, le=3650)
+    """How long events and runs are kept."""
+    user_agent: Annotated[
+        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[ -~]+$")
+    ] = "sniffarr"
+    """How sniffarr introduces itself to the apps."""
+
+
+def read_options(db: Connection) -> Options:
+    return Options.model_validate_json(records.get_options(db))
+
+
+def write_options(db: Connection, options: Options) -> Options:
+    records.set_options(db, options.model_dump_json())
+    return options

@@ -1,0 +1,136 @@
+"""Decides which snatches are queued: on its own once a minute, and on demand."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import structlog
+from pydantic import ValidationError
+from sqlalchemy import Connection, Row
+
+from sniffarr.backlog import leases, metrics, runs, waits
+from sniffarr.backlog.context import Context
+from sniffarr.backlog.events import Level, Note, record
+from sniffarr.backlog.foreplay import Foreplay, Verdict, Verdicts
+from sniffarr.backlog.policy import Policy, RunKind, read_policy
+from sniffarr.backlog.runs import Order, RunDetail, Trigger
+from sniffarr.backlog.windows import Ruling, Rulings
+from sniffarr.errors import ConflictError
+from sniffarr.store.backlog import records
+
+log = structlog.get_logger()
+
+PASS_SECONDS = 60
+INSTANCES_PER_PASS = 500
+MAX_ACTIVE_PREVIEWS = 10
+
+
+def _due(instance: Row[Any], policy: Policy, now: int) -> Iterator[RunKind]:
+    last = {RunKind.MISSING: instance.missing_queued_at, RunKind.UPGRADE: instance.upgrade_queued_at}
+    for kind, at in last.items():
+        if policy.plans(kind) and (
+            at is None or now - at >= waits.refractory(policy.cycle_interval_s, instance.id, at)
+        ):
+            yield kind
+
+
+def _deferral(instance: Row[Any], ruling: Ruling, verdict: Verdict, now: int) -> str:
+    if ruling.paused_by:
+        return "schedule_closed"
+    return "gate_refusal" if (instance.circuit_closes_at or 0) > now else verdict.reason
+
+
+def _readable_policy(instance: Row[Any], ruling: Ruling) -> Policy | None:
+    try:
+        if not (error := ruling.unreadable):
+            return read_policy(instance.policy)
+    except ValidationError:
+        error = "its policy cannot be read"
+    log.warning("instance skipped", instance=instance.name, error=error)
+    metrics.instance_failures.labels(instance.name).inc()
+    return None
+
+
+def _note_holds(db: Connection, now: int, verdicts: list[tuple[Row[Any], Verdict]]) -> None:
+    """History gets one event when a hold begins and one when it ends, however long it lasts."""
+    holds, notes = {}, []
+    for instance, verdict in verdicts:
+        if verdict.detail != instance.held_by_client:
+            holds[instance.id] = verdict.detail
+            if not instance.held_by_client:
+                notes.append(Note(instance.id, "snatch_deferred", verdict.detail, Level.WARN))
+            elif not verdict.detail:
+                notes.append(Note(instance.id, "snatch_resumed", "the download clients have room again"))
+    records.note_holds(db, holds)
+    record(db, now, *notes)
+
+
+def _plan(db: Connection, now: int, rng: Random, verdicts: Verdicts) -> int:
+    """The same few statements, however many instances there are."""
+    running = {(r.instance_id, r.kind) for r in leases.free_expired(db, now) if r.trigger != Trigger.PREVIEW}
+    instances = records.next_to_evaluate(db, INSTANCES_PER_PASS)
+    if left_out := records.count_enabled(db) - len(instances):
+        log.warning("instances left for the next pass", count=left_out)
+        metrics.deferrals.labels("tick_bound").inc(left_out)
+    rulings = Rulings(records.schedules.enabled(db), now)
+    judged = [(instance, verdicts.of(instance.id)) for instance in instances]
+
+    orders = []
+    for instance, verdict in judged:
+        ruling = rulings.of(instance.id)
+        if (policy := _readable_policy(instance, ruling)) is None:
+            continue
+        for kind in _due(instance, policy, now):
+            if (instance.id, kind) in running:
+                metrics.deferrals.labels("already_running").inc()
+            elif reason := _deferral(instance, ruling, verdict, now):
+                metrics.deferrals.labels(reason).inc()
+            else:
+                count = policy.per_cycle(kind)
+                orders.append(
+                    Order(instance.id, kind, Trigger.PLANNER, verdict.pace(count), count, policy.dry_run)
+                )
+
+    _note_holds(db, now, judged)
+    records.mark_evaluated(db, [instance.id for instance in instances])
+    return len(runs.queue(db, now, rng, orders))
+
+
+def _demand(db: Connection, now: int, rng: Random, verdict: Verdict, order: Order) -> tuple[RunDetail, bool]:
+    instance = records.instances.get(db, order.instance_id)
+    alike = [r for r in leases.free_expired(db, now) if (r.instance_id, r.kind) == (instance.id, order.kind)]
+    if order.dry_run:
+        if len(alike) >= MAX_ACTIVE_PREVIEWS:
+            raise ConflictError(f"{len(alike)} runs are already waiting: is a -snatch worker running?")
+    elif not instance.enabled:
+        raise ConflictError("snatching is off for this instance: enable it first")
+    elif live := [run for run in alike if not run.dry_run]:
+        return runs.detail(db, live[0].id), False
+    if why := Rulings(records.schedules.enabled(db), now).of(instance.id).unreadable or verdict.detail:
+        raise ConflictError(f"snatches are deferred: {why}")
+    policy = read_policy(instance.policy)
+    count = policy.per_cycle(order.kind) if policy.plans(order.kind) else 1
+    (run_id,) = runs.queue(db, now, rng, [order._replace(quota=verdict.pace(count), per_cycle=count)])
+    return runs.detail(db, run_id), True
+
+
+class Planner:
+    def __init__(self, context: Context, foreplay: Foreplay) -> None:
+        self._context = context
+        self._foreplay = foreplay
+
+    async def plan(self) -> int:
+        """One pass. Gives the number of runs queued."""
+        return await self._context.write(_plan, self._context.rng, await self._foreplay.verdicts())
+
+    async def quickie(self, instance_id: str, kind: RunKind, seed: int = 0) -> tuple[RunDetail, bool]:
+        """The run, and whether it is new: a live run of that kind that is already active stands in."""
+        return await self._demand(Order(instance_id, kind, Trigger.QUICKIE, 0, 0, False, seed))
+
+    async def preview(self, instance_id: str, kind: RunKind, seed: int = 0) -> RunDetail:
+        run, _ = await self._demand(Order(instance_id, kind, Trigger.PREVIEW, 0, 0, True, seed))
+        return run
+
+    async def _demand(self, order: Order) -> tuple[RunDetail, bool]:
+        verdict = (await self._foreplay.verdicts()).of(order.instance_id)
+        return await self._context.write(_demand, self._context.rng, verdict, order)

@@ -1,0 +1,54 @@
+"""The backlog's parts, put together."""
+
+from sniffarr.backlog import discovery, environment, leases, metrics
+from sniffarr.backlog.context import Context
+from sniffarr.backlog.download_clients import DownloadClient, DownloadClients
+from sniffarr.backlog.events import Events
+from sniffarr.backlog.foreplay import Foreplay, Observer
+from sniffarr.backlog.instances import Instances
+from sniffarr.backlog.planner import PASS_SECONDS, Planner
+from sniffarr.backlog.schedules import Schedules
+from sniffarr.backlog.scrape import scrape
+from sniffarr.jobs import Job
+from sniffarr.remote import downloads
+from sniffarr.values import HOUR
+
+
+class Backlog:
+    """What needs no more than a transaction is a function of its module, run by `context`."""
+
+    def __init__(self, context: Context, observe: Observer = downloads.observe) -> None:
+        foreplay = Foreplay(context, observe)
+        self.context = context
+        self.instances = Instances(context)
+        self.schedules = Schedules(context)
+        self.download_clients = DownloadClients(context, foreplay)
+        self.planner = Planner(context, foreplay)
+        self.events = Events(context)
+        self.finds: leases.Finds = lambda *_: ()
+        """Whoever knows the index replaces this."""
+        self._worker_seen_at = context.now()
+
+    async def adopt(self, settings: environment.AppSettings) -> None:
+        await self.context.write(environment.adopt, settings, self.context.rng)
+
+    async def discover_clients(self, instance_id: str) -> list[DownloadClient]:
+        return await discovery.discover(self.context, self.instances, self.download_clients, instance_id)
+
+    async def lease(self, worker: str) -> leases.Lease | None:
+        if await self.context.read(leases.is_there_work):
+            return await self.context.write(leases.lease, worker, self.finds)
+        return None
+
+    def heard_from_worker(self) -> None:
+        self._worker_seen_at = self.context.now()
+
+    async def scrape(self) -> bytes:
+        return await self.context.read(scrape, self._worker_seen_at)
+
+    def jobs(self) -> list[Job]:
+        async def plan() -> None:
+            await self.planner.plan()
+
+        jobs = [Job("planner", PASS_SECONDS, plan), Job("history_retention", HOUR, self.events.expire)]
+        return [metrics.watched(job, self.context.clock) for job in jobs]
