@@ -1,0 +1,51 @@
+"""What the stand-ins of TMDB and Jev share: a record of requests, and trouble that can be switched on."""
+
+import asyncio
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+
+class Trouble(Enum):
+    DOWN = auto()
+    RATE_LIMITED = auto()
+    KEY_REFUSED = auto()
+    BAD_REQUEST = auto()
+    LOGIN_PAGE = auto()
+    """A proxy answers 200 with HTML."""
+    WRONG_SITE = auto()
+    """Another server answers 404 with HTML."""
+
+
+_STATUSES = {Trouble.DOWN: 503, Trouble.RATE_LIMITED: 429, Trouble.KEY_REFUSED: 401, Trouble.BAD_REQUEST: 422}
+_PAGES = {Trouble.LOGIN_PAGE: 200, Trouble.WRONG_SITE: 404}
+
+
+class StandIn:
+    """An ASGI application. While `answering` is cleared, requests wait."""
+
+    def __init__(self, routes: Sequence[Route]) -> None:
+        self.trouble: Trouble | None = None
+        self.answering = asyncio.Event()
+        self.answering.set()
+        self.requests: list[Request] = []
+        self._app = Starlette(routes=routes)
+
+    def refusal(self, status: int) -> Response:
+        """The service's own way of answering with that status."""
+        raise NotImplementedError
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            self.requests.append(Request(scope))
+            await self.answering.wait()
+            if self.trouble in _PAGES:
+                return await HTMLResponse("<html>Sign in</html>", _PAGES[self.trouble])(scope, receive, send)
+            if self.trouble in _STATUSES:
+                return await self.refusal(_STATUSES[self.trouble])(scope, receive, send)
+        return await self._app(scope, receive, send)
