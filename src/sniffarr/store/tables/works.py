@@ -58,7 +58,8 @@ work = sa.Table(
 partial_index("ix_work_imdb_id", work.c.imdb_id, where="imdb_id IS NOT NULL")
 partial_index("ix_work_tvdb_id", work.c.tvdb_id, where="tvdb_id IS NOT NULL")
 partial_index("ix_work_merged_into", work.c.merged_into, where="merged_into IS NOT NULL")
-partial_index("ix_work_fetched_at", work.c.fetched_at, work.c.id, where="tmdb_id IS NOT NULL")
+FETCHABLE = "(tmdb_id IS NOT NULL OR tvdb_id IS NOT NULL)"
+partial_index("ix_work_fetched_at", work.c.fetched_at, work.c.id, where=FETCHABLE)
 
 
 def _work_key() -> sa.Column[int]:
@@ -113,6 +114,8 @@ title_key = sa.Table(
     _number("confidence", sa.Float),
     # When it was last matched, or looked up on TMDB.
     sa.Column("checked_at", Time),
+    # Jev could not be asked to break its tie, so the background leaves it alone until then.
+    _number("deferred_until", Time),
     # It has been compared with the libraries, and all its releases have followed it to its work.
     _flag("settled"),
     sa.UniqueConstraint("key", "kind"),
@@ -120,6 +123,8 @@ title_key = sa.Table(
     sa.Index(None, "settled", "layer", "checked_at", "id"),
     sqlite_autoincrement=True,
 )
+UNSETTLED = "NOT settled"
+partial_index("ix_title_key_unsettled", title_key.c.id, where=UNSETTLED)
 
 # What TMDB answered to a search.
 tmdb_search = sa.Table(
