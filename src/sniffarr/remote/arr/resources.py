@@ -103,11 +103,13 @@ class Entry(Resource):
     overview: Text = ""
     genres: tuple[Text, ...] = ()
     runtime: Number = 0
+    rating: float = _either(AliasPath("ratings", "tmdb", "value"), AliasPath("ratings", "value"), default=0)
+    votes: Number = _either(AliasPath("ratings", "tmdb", "votes"), AliasPath("ratings", "votes"), default=0)
     images: tuple[Image, ...] = ()
     monitored: bool = False
     tags: tuple[Number, ...] = ()
     quality_profile_id: Number = 0
-    series_type: Text = _either("seriesType", default="standard")
+    series_type: Text = "standard"
     use_scene_numbering: bool = False
     seasons: tuple[Season, ...] = ()
     path: Text = ""

@@ -1,0 +1,122 @@
+"""What each Radarr and Sonarr wants, the releases that fit, and what was pushed."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from sniffarr.store.tables import Code, Id, Time, metadata, partial_index
+from sniffarr.store.tables.backlog import instance
+from sniffarr.store.tables.releases import release_key
+from sniffarr.store.tables.works import work
+
+
+def _instance_id(**options: Any) -> sa.Column[str]:
+    return sa.Column("instance_id", sa.Text, sa.ForeignKey(instance.c.id, ondelete="CASCADE"), **options)
+
+
+# Something that is read from an instance again and again.
+chore = sa.Table(
+    "chore",
+    metadata,
+    _instance_id(primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    # The address that `cursor` belongs to.
+    sa.Column("base_url", sa.Text, nullable=False),
+    sa.Column("cursor", sa.JSON, nullable=False, server_default="{}"),
+    sa.Column("due_at", Time, nullable=False),
+    sa.Column("tried_at", Time, nullable=False),
+    sa.Column("done_at", Time),
+    sa.Column("error", sa.Text),
+)
+
+wanted_list = sa.Table(
+    "wanted_list",
+    metadata,
+    _instance_id(primary_key=True),
+    # By profile id: its name, and the rank of each grade that it allows.
+    sa.Column("profiles", sa.JSON, nullable=False),
+    sa.Column("has_indexer", sa.Boolean, nullable=False),
+    # Why nothing is pushed, or empty.
+    sa.Column("push_paused", sa.Text, nullable=False, server_default=""),
+)
+
+wanted_item = sa.Table(
+    "wanted_item",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    _instance_id(nullable=False),
+    # The app's ids of the movie or episode, and of its movie or series.
+    sa.Column("item_id", sa.BigInteger, nullable=False),
+    sa.Column("parent_id", sa.BigInteger, nullable=False),
+    sa.Column("work_id", Id, sa.ForeignKey(work.c.id)),
+    # missing or upgrade
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("folded_title", sa.Text, nullable=False),
+    sa.Column("year", sa.Integer, nullable=False),
+    sa.Column("other_year", sa.Integer, nullable=False),
+    # As releases number it. Only anime has `absolute`, and only a daily show `air_date`.
+    sa.Column("season", sa.Integer),
+    sa.Column("episode", sa.Integer),
+    sa.Column("absolute", sa.Integer),
+    sa.Column("air_date", sa.Text),
+    sa.Column("season_size", sa.Integer, nullable=False),
+    sa.Column("minutes", sa.Integer, nullable=False),
+    # When it was first shown anywhere.
+    sa.Column("premiere", Time),
+    sa.Column("available", sa.Boolean, nullable=False),
+    sa.Column("tags", sa.Text),
+    sa.Column("profile_id", sa.Integer, nullable=False),
+    sa.Column("file_quality", sa.Text),
+    # The rank in the profile that a release must beat.
+    sa.Column("file_rank", Code, nullable=False),
+    # Of the columns above and the profile, so that a sync rewrites only what changed.
+    sa.Column("digest", sa.BigInteger, nullable=False),
+    # Set while a download for it is under way.
+    sa.Column("grabbed_at", Time),
+    sa.UniqueConstraint("instance_id", "item_id"),
+    sa.Index(None, "work_id"),
+)
+partial_index("ix_wanted_item_grabbed", wanted_item.c.instance_id, where="grabbed_at IS NOT NULL")
+
+# A release that fits an item. It is a find while it has peers, which is asked when it is read.
+fit = sa.Table(
+    "fit",
+    metadata,
+    sa.Column("wanted_id", Id, sa.ForeignKey(wanted_item.c.id, ondelete="CASCADE"), primary_key=True),
+    release_key(),
+    sa.Column("grade", sa.Text, nullable=False),
+    sa.Column("rank", Code, nullable=False),
+    # How many items the release holds; 0 when that is not known.
+    sa.Column("holds", sa.Integer, nullable=False),
+    # When it first had peers, and ended the item's afterglow.
+    sa.Column("found_at", Time),
+    sa.Index(None, "release_id"),
+    sqlite_with_rowid=False,
+)
+
+# Kept for good, and by infohash: a refusal must outlast the release's row and the item's.
+push = sa.Table(
+    "push",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    _instance_id(nullable=False),
+    sa.Column("run_id", sa.Text),
+    sa.Column("item_id", sa.BigInteger, nullable=False),
+    # Every item that the release holds, as store.numbers writes them.
+    sa.Column("item_ids", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("infohash", sa.LargeBinary, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("at", Time, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("reasons", sa.JSON, nullable=False, server_default="[]"),
+    # What the app's queue said was left of it, and when that last changed.
+    sa.Column("bytes_left", sa.BigInteger),
+    sa.Column("moved_at", Time, nullable=False),
+    sa.Index(None, "instance_id", "at"),
+    sa.Index(None, "instance_id", "state"),
+    sa.Index(None, "infohash", "instance_id"),
+    sqlite_autoincrement=True,
+)
