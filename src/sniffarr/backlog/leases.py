@@ -55,6 +55,7 @@ class Report:
     grabbed: Sequence[int] = ()
     events_unconfirmed: int = 0
     pushed: int = 0
+    app_version: str = ""
 
 
 def _expired(run: Row[Any], now: int) -> bool:
@@ -197,6 +198,8 @@ def complete(db: Connection, now: int, token: Token, report: Report) -> None:
 
 def _learn_of_app(db: Connection, now: int, run: Row[Any], report: Report) -> None:
     state: dict[str, Any] = {"last_check_at": now, "last_error": plain(report.error) or None}
+    if report.app_version:
+        state["last_seen_version"] = plain(report.app_version, 100)
     was_held = records.instances.get(db, run.instance_id).held_by_app
     if report.deferred_reason:
         metrics.deferrals.labels(report.deferred_reason).inc()

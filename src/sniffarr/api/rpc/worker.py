@@ -66,6 +66,7 @@ def _report(request: pb.CompleteRunRequest) -> leases.Report:
         grabbed=request.grabbed,
         events_unconfirmed=max(0, request.events_unconfirmed),
         pushed=request.pushed,
+        app_version=request.app_version,
     )
 
 

@@ -1,0 +1,111 @@
+"""Draws candidates until enough have passed the filters."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from sniffarr.gen.sniffarr.v1.worker_pb import RunLease
+from sniffarr.remote.arr import App, ArrClient, Item, Page
+from sniffarr.snatch.filters import Screen
+from sniffarr.snatch.journal import Journal
+from sniffarr.snatch.pages import Pages
+from sniffarr.snatch.searches import Modes, Search
+from sniffarr.snatch.selection import Recent, Selection, Sequential
+
+_EPISODES_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class Pick:
+    searches: Sequence[Search]
+    cursor: str
+    """From here a later run would come to this pick again."""
+
+
+class Picker:
+    def __init__(self, arr: ArrClient, lease: RunLease, screen: Screen, journal: Journal) -> None:
+        self._arr = arr
+        self._lease = lease
+        self._screen = screen
+        self._journal = journal
+        self._resting = set(lease.resting)
+        self._taken: set[int] = set()
+        self._modes = Modes(arr, lease, screen, self._resting)
+        self._pages = Pages(self._fetch, screen.policy.page_size, screen.policy.monitored_only)
+        rng = Random(lease.seed)
+        match screen.policy.selection:
+            case "sequential":
+                self.selection: Selection = Sequential(self._pages, rng, lease.cursor)
+            case "recent":
+                self.selection = Recent(self._pages, rng, screen.released, by_year=arr.app is App.RADARR)
+            case _:
+                self.selection = Selection(self._pages, rng)
+
+    async def pick(self) -> list[Pick]:
+        picks: list[Pick] = []
+        found, cursor = self._found(), self.selection.cursor()
+        while len(picks) < self._lease.quota:
+            if not (item := await anext(found, None) or await self.selection.next(len(picks))):
+                break
+            if searches := await self._consider(item):
+                picks.append(Pick(searches, cursor))
+                cursor = self.selection.cursor()
+        self._account_for_the_rest()
+        summary = ", ".join(f"{count} {reason}" for reason, count in self._journal.counts().most_common())
+        self._journal.note("candidates_filtered", f"{len(picks)} picked; passed over: {summary or 'none'}")
+        return picks
+
+    async def _found(self) -> AsyncIterator[Item]:
+        """The wanted list that named these may be stale, so each is read afresh."""
+        ids, size = self._lease.found, _EPISODES_AT_ONCE if self._arr.app is App.SONARR else 1
+        for start in range(0, len(ids), size):
+            some = ids[start : start + size]
+            for item in sorted(await self._arr.items(some), key=lambda item: ids.index(item.id, start)):
+                if self._modes.lacks(item):
+                    yield item
+
+    def _objection(self, item: Item) -> str | None:
+        return self._screen.objection(item) or ("afterglow" if item.id in self._resting else None)
+
+    def _is_settled(self, item: Item) -> bool:
+        return item.id in self._taken or item.id in self._journal.passed_over
+
+    async def _consider(self, item: Item) -> Sequence[Search]:
+        if self._is_settled(item):
+            return ()
+        if reason := self._objection(item):
+            self._journal.pass_over([item], reason)
+            return ()
+        searches = await self._modes.searches(item)
+        for search in searches:
+            # Were it picked, it would take a place in every snatch and never go out.
+            if search.cost > self._lease.cap:
+                self._journal.pass_over(search.targets, "over_cap")
+                never = f"{search.title} costs {search.cost} and can never fit a cap of {self._lease.cap}"
+                self._journal.note(
+                    "budget_acquired", f"{never}: raise it, or search by season", item=item, level="warn"
+                )
+                return ()
+        for target in (target for search in searches for target in search.targets):
+            self._taken.add(target.id)
+            self._journal.passed_over.pop(target.id, None)
+        return searches
+
+    def _account_for_the_rest(self) -> None:
+        for item in self._pages.seen():
+            if not self._is_settled(item):
+                self._journal.pass_over([item], self._objection(item) or "not_selected")
+
+    async def _fetch(self, monitored: bool, number: int) -> Page[Item]:
+        page = await self._arr.wanted(
+            upgrade=self._lease.kind == "upgrade",
+            page=number,
+            page_size=self._screen.policy.page_size,
+            newest_first=self._screen.policy.selection == "recent",
+            monitored=monitored,
+        )
+        which = "wanted" if monitored else "unmonitored"
+        self._journal.note(
+            "page_fetched", f"page {number}: {len(page.records)} of {page.total} {which}", level="debug"
+        )
+        return page

@@ -1,0 +1,60 @@
+"""One snatch, from reading the app's state to the last search."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from sniffarr.gen.sniffarr.v1.worker_pb import RunLease, SnatchPolicy
+from sniffarr.remote.arr import ArrClient, Download
+from sniffarr.snatch.filters import Screen
+from sniffarr.snatch.journal import Journal
+from sniffarr.snatch.picking import Picker
+from sniffarr.snatch.sending import Sender
+from sniffarr.values import HOUR
+
+
+@dataclass(frozen=True)
+class Snatch:
+    """What the step for pushes works with. It adds what it pushes to `screen.pushed`."""
+
+    arr: ArrClient
+    lease: RunLease
+    queue: list[Download]
+    screen: Screen
+    journal: Journal
+
+
+PushStep = Callable[[Snatch], Awaitable[None]]
+
+
+def _defer(journal: Journal, reason: str, detail: str) -> None:
+    journal.report.deferred_reason, journal.report.deferred_detail = reason, detail
+
+
+async def snatch(sender: Sender, policy: SnatchPolicy, push: PushStep | None) -> None:
+    """Raises RemoteError when the app cannot be read."""
+    arr, lease, journal, now = sender.arr, sender.lease, sender.journal, sender.clock()
+    journal.report.app_version = (await arr.status()).version
+    queue = await arr.queue()
+    downloads = len({row.download_id or row.id for row in queue})
+    if 0 <= policy.max_queue_size < downloads:
+        return _defer(journal, "gate_refusal", f"the app's queue holds {downloads} downloads")
+    window = policy.recent_grab_window_h * HOUR
+    grabbed = {record.item_id for record in await arr.history_since(now - window)} if window else set()
+    journal.report.grabbed = sorted(grabbed)
+    screen = Screen(arr.app, policy, now, {row.item_id for row in queue}, grabbed)
+
+    if push and policy.index_mode == "push":
+        await push(Snatch(arr, lease, queue, screen, journal))
+    if not lease.quota:
+        return None
+    # With no indexer to ask, the app would still report each search as a success.
+    if outage := await arr.indexer_outage():
+        return _defer(journal, "indexer_limit", f"the app has no indexer to ask: {outage}")
+
+    picker = Picker(arr, lease, screen, journal)
+    picks = await picker.pick()
+    if picks:
+        await sender.send_all([search for pick in picks for search in pick.searches])
+    left = (pick.cursor for pick in picks if any(search in sender.waiting for search in pick.searches))
+    journal.report.cursor = next(left, picker.selection.cursor())
+    return None

@@ -1,0 +1,128 @@
+"""Leases runs and carries them out."""
+
+import asyncio
+import os
+import socket
+from contextlib import suppress
+
+import httpx2
+import structlog
+from connectrpc.errors import ConnectError
+from pydantic import Field
+
+from sniffarr.gen.sniffarr.v1.worker_connect import WorkerServiceClient
+from sniffarr.gen.sniffarr.v1.worker_pb import LeaseRunRequest, RunLease, SnatchPolicy
+from sniffarr.remote.arr import App, ArrClient
+from sniffarr.remote.faults import RemoteError
+from sniffarr.settings import Settings
+from sniffarr.snatch.journal import Journal
+from sniffarr.snatch.link import LeaseLostError, Link, Sleep
+from sniffarr.snatch.run import PushStep, snatch
+from sniffarr.snatch.sending import Sender
+from sniffarr.values import Clock
+
+log = structlog.get_logger()
+
+_IDLE_SECONDS = 1
+_RETRY_SECONDS = 5
+
+
+class SnatchSettings(Settings):
+    """The snatch worker"""
+
+    snatch_concurrency: int = Field(
+        4, ge=1, le=64, description="How many runs one worker carries out at a time"
+    )
+
+
+class Worker:
+    def __init__(
+        self,
+        client: WorkerServiceClient,
+        http: httpx2.AsyncClient,
+        clock: Clock,
+        sleep: Sleep = asyncio.sleep,
+        *,
+        push: PushStep | None = None,
+        name: str = "",
+    ) -> None:
+        self._link = Link(client, sleep)
+        self._http = http
+        self._clock = clock
+        self._sleep = sleep
+        self._push = push
+        self._name = name or f"{socket.gethostname()}/{os.getpid()}"
+
+    async def serve(self, settings: SnatchSettings) -> None:
+        """Work until cancelled. The runs in hand then go to another worker as their leases expire."""
+        slots = asyncio.Semaphore(settings.snatch_concurrency)
+        async with asyncio.TaskGroup() as runs:
+            while await slots.acquire():
+                run = runs.create_task(self._carry_out(await self._wait_for_lease()))
+                run.add_done_callback(lambda _: slots.release())
+
+    async def work_once(self) -> bool:
+        """Carry out one run. False if none was waiting."""
+        if lease := await self._lease():
+            await self._carry_out(lease)
+        return lease is not None
+
+    async def _lease(self) -> RunLease | None:
+        return (await self._link.call(self._link.client.lease_run, LeaseRunRequest(worker=self._name))).lease
+
+    async def _wait_for_lease(self) -> RunLease:
+        failing = False
+        while True:
+            try:
+                if lease := await self._lease():
+                    return lease
+                await self._link.send_measurements()
+                failing = False
+            except ConnectError as error:
+                if not failing:
+                    log.warning("cannot lease runs", code=error.code.value, error=error.message)
+                failing = True
+            await self._sleep(_RETRY_SECONDS if failing else _IDLE_SECONDS)
+
+    async def _carry_out(self, lease: RunLease) -> None:
+        started, journal = self._clock(), Journal(self._link, lease)
+        try:
+            await self._snatch(lease, journal)
+            await journal.complete()
+            outcome = "failed" if journal.report.error else "done"
+        except LeaseLostError:
+            outcome = "cancelled"
+        except ConnectError as error:
+            log.warning(
+                "run abandoned", instance=lease.instance_id, code=error.code.value, error=error.message
+            )
+            outcome = "failed"
+        self._link.measure("run_duration", self._clock() - started, lease.kind, outcome)
+        with suppress(ConnectError):
+            await self._link.send_measurements()
+
+    async def _snatch(self, lease: RunLease, journal: Journal) -> None:
+        def observe(operation: str, seconds: float, error: RemoteError | None) -> None:
+            self._link.measure("arr_request_duration", seconds, lease.app, operation)
+            if error:
+                self._link.measure("arr_request_errors", 1, lease.app, operation, error.fault.coarse)
+
+        policy = lease.policy or SnatchPolicy()
+        app = App(lease.app)
+        arr = ArrClient(
+            app, lease.base_url, lease.api_key, self._http, user_agent=lease.user_agent, observe=observe
+        )
+        sender = Sender(self._link, lease, arr, journal, self._clock, self._sleep, policy.await_command)
+        keeper = asyncio.create_task(journal.keep_lease())
+        try:
+            await snatch(sender, policy, self._push)
+        except RemoteError as error:
+            journal.report.error = str(error)
+        except (LeaseLostError, ConnectError):
+            raise
+        except Exception:
+            log.exception("run crashed", instance=lease.instance_id)
+            journal.report.error = "the worker crashed: its log says why"
+        finally:
+            keeper.cancel()
+            await asyncio.wait([keeper])
