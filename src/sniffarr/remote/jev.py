@@ -51,7 +51,7 @@ class Jev:
     """`spent` is told the tokens of every answer, usable or not. Every failure is a `RemoteError`."""
 
     def __init__(
-        self, key: str, url: str | None, standing: Standing, spent: Callable[[int], Awaitable[None]]
+        self, key: str, url: str, standing: Standing, spent: Callable[[int], Awaitable[None]]
     ) -> None:
         # The standing backs off for every caller at once, which the SDK's own retries would multiply.
         self._client = sdk.AsyncTypeSafeClient(

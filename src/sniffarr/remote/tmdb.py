@@ -14,6 +14,7 @@ from sniffarr.values import MIB, Kind
 T = TypeVar("T")
 
 LOCALES = {"en": "en-US", "ru": "ru-RU"}
+PAGE_SIZE = 20
 TYPES = {Kind.MOVIE: "movie", Kind.SERIES: "tv"}
 
 _TIMEOUT = 10
@@ -84,6 +85,10 @@ class Page(Row, frozen=True):
     )
     external_ids: ExternalIds = ExternalIds()
 
+    @property
+    def genre_names(self) -> tuple[str, ...]:
+        return tuple(genre.name for genre in self.genres)
+
 
 class _Results(_Answer, frozen=True):
     results: tuple[Row, ...]
@@ -119,7 +124,7 @@ class Tmdb:
         self._pace = pace
 
     async def search(self, kind: Kind, query: str, lang: str, year: int | None = None) -> tuple[Row, ...]:
-        """The first 20 hits. `year` is that of the first release or the premiere."""
+        """The first page of hits. `year` is that of the first release or the premiere."""
         params: dict[str, Any] = {"query": query, "language": LOCALES[lang], "include_adult": "false"}
         if year:
             params["primary_release_year" if kind is Kind.MOVIE else "first_air_date_year"] = year

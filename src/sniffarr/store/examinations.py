@@ -1,12 +1,12 @@
 """Which releases Jev is asked about, and what its answers change."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from sniffarr.store import changes
+from sniffarr.store.drafts import files_from
 from sniffarr.store.sql import insert_rows
 from sniffarr.store.tables.examinations import UNEXAMINED
 from sniffarr.store.tables.releases import audio, release, release_files
@@ -62,8 +62,7 @@ def load_subject(db: sa.Connection, release_id: int) -> Subject | None:
     row = db.execute(waiting.where(release.c.id == release_id, ~release.c.examined)).first()
     if row is None:
         return None
-    files = [File(*file) for file in json.loads(row.files)]
-    return Subject(row.name, row.size, files, Kind(row.kind), _decided(db, release_id))
+    return Subject(row.name, row.size, files_from(row.files), Kind(row.kind), _decided(db, release_id))
 
 
 def record_examination(

@@ -81,6 +81,7 @@ def _describe(db: sa.Connection, works: dict[int, LibraryWork]) -> None:
         for work_id, each in works.items()
     ]
     update_rows(db, work, marks)
+    # Only a page gives a status.
     paged = sa.select(work.c.id).where(work.c.id.in_(list(works)), work.c.status != "")
     details, texts = [], []
     for work_id in works.keys() - set(db.scalars(paged)):

@@ -91,8 +91,8 @@ def _local_works(db: sa.Connection, keys: Sequence[Key]) -> list[int]:
         {
             "kind": key.kind,
             "local": True,
-            "original_title": tidy(key.reading.title),
-            "year": key.reading.key_year,
+            "original_title": tidy(key.titles[0]),
+            "year": key.year,
         }
         for key in keys
     ]
@@ -101,7 +101,7 @@ def _local_works(db: sa.Connection, keys: Sequence[Key]) -> list[int]:
         {"work_id": work_id, "lang": lang, "title": tidy(title)}
         for work_id, key in zip(ids, keys, strict=True)
         if (russian := next(filter(in_cyrillic, key.titles[1:]), None))
-        for lang, title in (("en", key.reading.title), ("ru", russian))
+        for lang, title in (("en", key.titles[0]), ("ru", russian))
     ]
     insert_rows(db, work_text, texts)
     return ids

@@ -7,7 +7,8 @@ from functools import cached_property
 import sqlalchemy as sa
 
 from sniffarr import names
-from sniffarr.store.tables.releases import release
+from sniffarr.store.drafts import files_from
+from sniffarr.store.tables.releases import release, release_files
 from sniffarr.store.tables.works import UNSETTLED, title_key
 from sniffarr.values import Kind, MatchLayer
 
@@ -26,30 +27,43 @@ def years_near(year: int | None) -> tuple[int, ...]:
 class Key:
     id: int
     kind: Kind
+    year: int | None
     name: str
     """Of its newest release; empty when none is left."""
-    reading: names.Reading
-
-    @property
-    def titles(self) -> tuple[str, ...]:
-        """The one that the key is made of comes first."""
-        return tuple(dict.fromkeys(filter(None, (self.reading.title, *self.reading.titles))))[:_MAX_TITLES]
+    titles: tuple[str, ...]
+    """Those in that name. The one that the key is made of comes first."""
 
     @cached_property
     def folded(self) -> frozenset[str]:
-        return frozenset(filter(None, map(names.title_key, self.titles)))
+        return frozenset(map(names.title_key, self.titles))
 
     def admits(self, year: int | None) -> bool:
-        return self.reading.key_year is None or year in years_near(self.reading.key_year)
+        return self.year is None or year in years_near(self.year)
 
     def fits(self, titles: Iterable[str], year: int | None) -> bool:
         return self.admits(year) and not self.folded.isdisjoint(map(names.title_key, titles))
 
 
 def load_keys(db: sa.Connection, ids: Sequence[int]) -> list[Key]:
-    newest = sa.select(release.c.name).where(OF_KEY).order_by(release.c.id.desc()).limit(1).scalar_subquery()
-    rows = db.execute(sa.select(title_key.c["id", "kind"], newest).where(title_key.c.id.in_(ids))).all()
-    return [Key(key_id, Kind(kind), name or "", names.read(name or "")) for key_id, kind, name in rows]
+    if not ids:
+        return []
+    newest = release.alias()
+    last = sa.select(sa.func.max(release.c.id)).where(OF_KEY).scalar_subquery()
+    named = sa.select(title_key.c["id", "key", "kind"], newest.c.name, release_files.c.files).select_from(
+        title_key.outerjoin(newest, newest.c.id == last).outerjoin(
+            release_files, release_files.c.release_id == newest.c.id
+        )
+    )
+    return [_key(*row) for row in db.execute(named.where(title_key.c.id.in_(ids))).all()]
+
+
+def _key(key_id: int, key: str, kind: int, name: str | None, files: str | None) -> Key:
+    folded, _, year = key.partition(" ")
+    reading = names.read(name or "", [file.path for file in files_from(files or "[]")])
+    # They differ while releases wait to be read again under newer rules.
+    titles = (reading.title, *reading.titles) if reading.key == key else (folded,)
+    distinct = tuple(title for title in dict.fromkeys(titles) if names.title_key(title))[:_MAX_TITLES]
+    return Key(key_id, Kind(kind), int(year) if year else None, name or "", distinct)
 
 
 def unsettled_keys(db: sa.Connection, limit: int, *, workless: bool) -> list[Key]:
@@ -93,7 +107,7 @@ def open_keys(db: sa.Connection, release_ids: Sequence[int], stale: int) -> tupl
     rows = {row[0]: row[1:] for row in db.execute(keyed.where(release.c.id.in_(release_ids)))}
     keys = dict.fromkeys(rows[release_id] for release_id in release_ids if release_id in rows)
     unsettled = [key_id for key_id, settled, _ in keys if not settled]
-    return load_keys(db, unsettled) if unsettled else [], [key_id for key_id, _, due in keys if due]
+    return load_keys(db, unsettled), [key_id for key_id, _, due in keys if due]
 
 
 def defer_key(db: sa.Connection, key_id: int, until: int) -> None:

@@ -76,7 +76,7 @@ def identify(db: sa.Connection, works: Sequence[WorkIds]) -> list[int]:
         if (row := known.find(ids)) is None:
             row = dict.fromkeys(_FILLED) | {"kind": ids.kind, "original_title": ""}
             new.append(row)
-        elif (twin := known.twin(ids)) and twin is not row:
+        elif (twin := known.twin(ids)) and twin is not row and row["tvdb_id"] in (None, ids.tvdb_id):
             twins.append((twin, row))
             known.replace_twin(ids, row)
         told = ids.tmdb_id, ids.tvdb_id, clean(ids.imdb_id or ""), tidy(ids.title), ids.year
@@ -105,7 +105,7 @@ def insert_works(db: sa.Connection, rows: Sequence[dict[str, Any]]) -> list[int]
 
 def _merge(db: sa.Connection, old: int, new: int) -> None:
     """Neither is local, so no release changes its facets."""
-    changes.report(db, list(db.scalars(sa.select(release.c.id).where(release.c.work_id == old))))
+    changes.report(db, list(db.scalars(sa.select(release.c.id).where(release.c.work_id.in_((old, new))))))
     for table in all_tables().tables.values():
         for column in table.columns:
             if column.references(work.c.id) and not column.primary_key:

@@ -1,0 +1,105 @@
+"""Questions to outside services, which outlive the search that raised them and are never asked twice at once."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack
+from enum import Enum
+
+import structlog
+
+from sniffarr.errors import SniffarrError
+from sniffarr.remote.faults import RemoteError, Standing
+from sniffarr.store import Store
+from sniffarr.store.questions import claim_question, close_question
+from sniffarr.values import MINUTE, Clock
+
+log = structlog.get_logger()
+
+_MAX_OPEN = 500
+_LEASE = 2 * MINUTE
+
+
+class Outcome(Enum):
+    DONE = "done"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    """Not asked: no budget, no room, or another replica is asking."""
+
+
+Inquiry = asyncio.Future[Outcome]
+Ask = Callable[[], Awaitable[Outcome]]
+
+
+class Inquiries:
+    """Runs `at_once` of them; the rest wait, up to a bound beyond which new ones are skipped."""
+
+    def __init__(self, store: Store, clock: Clock, at_once: int = _MAX_OPEN) -> None:
+        self._store = store
+        self._clock = clock
+        self._slots = asyncio.Semaphore(at_once)
+        self._open: dict[object, Inquiry] = {}
+
+    def start(self, name: str | None, ask: Ask) -> Inquiry:
+        """Ask, or join whoever in this process is asking `name`. The result is never an exception.
+
+        Await it through `asyncio.wait` or `shield`, since it is shared. A named question is leased first,
+        so `ask` has to check that it is still open.
+        """
+        key = name or object()
+        if key in self._open:
+            return self._open[key]
+        if len(self._open) >= _MAX_OPEN:
+            skipped: Inquiry = asyncio.Future()
+            skipped.set_result(Outcome.SKIPPED)
+            return skipped
+        self._open[key] = task = asyncio.create_task(self._run(name, ask))
+        task.add_done_callback(lambda _: self._open.pop(key))
+        return task
+
+    async def _run(self, name: str | None, ask: Ask) -> Outcome:
+        try:
+            async with self._slots, AsyncExitStack() as lease:
+                if name:
+                    now = int(self._clock())
+                    if not await self._store.write(claim_question, name, now + _LEASE, now):
+                        return Outcome.SKIPPED
+                    lease.push_async_callback(self._store.write, close_question, name)
+                return await ask()
+        except RemoteError:
+            pass  # the service's standing has logged it, once
+        except SniffarrError as error:
+            log.warning("inquiry failed", error=str(error))
+        except Exception:
+            log.exception("inquiry crashed")
+        return Outcome.FAILED
+
+    async def aclose(self) -> None:
+        for inquiry in (running := list(self._open.values())):
+            inquiry.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+
+class Rounds:
+    """Works through batches of due items in the background, `at_once` at a time."""
+
+    def __init__(self, standing: Standing, at_once: int, start: Callable[[int], Inquiry]) -> None:
+        self._standing = standing
+        self._at_once = at_once
+        self._start = start
+        self._failed: set[int] = set()
+
+    async def run(self, due: Sequence[int]) -> float | None:
+        """How long to wait before the next batch; None when this one got nowhere."""
+        # An item that makes the service fail goes last, or it would hold up the others for ever.
+        self._failed.intersection_update(due)
+        queue = iter(sorted(due, key=self._failed.__contains__))
+        outcomes = set()
+
+        async def work() -> None:
+            while not self._standing.wait and (item := next(queue, None)) is not None:
+                outcomes.add(outcome := await asyncio.shield(self._start(item)))
+                if outcome is Outcome.FAILED:
+                    self._failed.add(item)
+
+        await asyncio.gather(*(work() for _ in range(self._at_once)))
+        return self._standing.wait or (0 if Outcome.DONE in outcomes else None)

@@ -1,0 +1,100 @@
+"""Classifying and matching a search's candidates while the search waits."""
+
+import asyncio
+import time
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from opentelemetry.metrics import Counter
+
+from sniffarr.index.works.classifier import Classifier
+from sniffarr.index.works.inquiries import Inquiries, Inquiry, Outcome
+from sniffarr.index.works.matcher import Matcher
+from sniffarr.index.works.settings import JevSettings, TmdbSettings
+from sniffarr.store import Store
+from sniffarr.store.examinations import unexamined_among
+from sniffarr.store.matches import settle
+from sniffarr.store.title_keys import open_keys
+from sniffarr.telemetry import meter
+from sniffarr.values import Clock
+
+_RESULTS = {Outcome.DONE: "in_time", Outcome.FAILED: "failed"}
+_BY_RESULT = "By sniffarr.search.lazy.result: in_time, late, failed."
+
+_duration = meter.create_histogram(
+    "sniffarr.search.lazy.duration", "s", "How long searches waited for Jev and TMDB."
+)
+_classifications = meter.create_counter(
+    "sniffarr.search.lazy.classifications", "{torrent}", f"Releases that searches showed to Jev. {_BY_RESULT}"
+)
+_titles = meter.create_counter(
+    "sniffarr.search.lazy.titles", "{title}", f"Title keys that searches looked up on TMDB. {_BY_RESULT}"
+)
+
+
+class Examiner:
+    def __init__(
+        self,
+        store: Store,
+        classifier: Classifier | None,
+        matcher: Matcher | None,
+        inquiries: Inquiries,
+        jev: JevSettings,
+        tmdb: TmdbSettings,
+        clock: Clock,
+    ) -> None:
+        self._store = store
+        self._classifier = classifier
+        self._matcher = matcher
+        self._inquiries = inquiries
+        self._wait = jev.search_classify_wait
+        self._most_releases = jev.search_classify_max
+        self._most_keys = tmdb.search_tmdb_max
+        self._clock = clock
+
+    async def examine(self, release_ids: Sequence[int]) -> None:
+        if not release_ids:
+            return
+        began = time.monotonic()
+        examinations: list[Inquiry] = []
+        lookups: dict[int, Inquiry] = {}
+        everything = self._inquiries.start(None, partial(self._ask, release_ids, examinations, lookups))
+        await asyncio.wait([everything], timeout=self._wait)
+        if examinations or lookups:
+            _duration.record(time.monotonic() - began)
+            _count(_classifications, examinations)
+            _count(_titles, lookups.values())
+
+    async def _ask(
+        self, ids: Sequence[int], examinations: list[Inquiry], lookups: dict[int, Inquiry]
+    ) -> Outcome:
+        if self._classifier and await self._classifier.available(search=True):
+            unexamined = (await self._store.read(unexamined_among, ids))[: self._most_releases]
+            examinations += [self._classifier.start(release_id, search=True) for release_id in unexamined]
+        await self._match(ids, lookups)
+        if examinations:
+            await asyncio.wait(examinations)
+            # A release that Jev took for a movie or a series has a key now.
+            await self._match(ids, lookups)
+        if lookups:
+            await asyncio.wait(lookups.values())
+        return Outcome.DONE
+
+    async def _match(self, ids: Sequence[int], lookups: dict[int, Inquiry]) -> None:
+        matcher = self._matcher
+        read = partial(self._store.read, open_keys, ids, matcher.stale if matcher else 0)
+        unsettled, due = await read()
+        if unsettled:
+            await self._store.write(settle, unsettled, int(self._clock()), local=matcher is None)
+            _, due = await read()
+        if matcher and not matcher.standing.wait:
+            for key_id in [key_id for key_id in due if key_id not in lookups][
+                : self._most_keys - len(lookups)
+            ]:
+                lookups[key_id] = matcher.start(key_id, search=True)
+
+
+def _count(counter: Counter, inquiries: Collection[Inquiry]) -> None:
+    for inquiry in inquiries:
+        if result := _RESULTS.get(inquiry.result()) if inquiry.done() and not inquiry.cancelled() else "late":
+            counter.add(1, {"sniffarr.search.lazy.result": result})

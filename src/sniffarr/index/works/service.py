@@ -1,0 +1,141 @@
+"""What the rest of the index asks of works, with whichever of TMDB and Jev are on."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+import httpx2
+
+from sniffarr.errors import NotFoundError
+from sniffarr.index.works.classifier import Classifier
+from sniffarr.index.works.inquiries import Inquiries
+from sniffarr.index.works.lazy import Examiner
+from sniffarr.index.works.matcher import Matcher
+from sniffarr.index.works.pages import Pages
+from sniffarr.index.works.settings import JevSettings, TmdbSettings
+from sniffarr.index.works.titles import KEPT, Titles, TitleSearch
+from sniffarr.jobs import Job
+from sniffarr.remote.faults import Standing
+from sniffarr.remote.tmdb import Tmdb
+from sniffarr.store import Store, matches
+from sniffarr.store.changes import TITLED
+from sniffarr.store.criteria import query_words
+from sniffarr.store.meta import remember
+from sniffarr.store.questions import forget_questions
+from sniffarr.store.title_keys import unsettled_keys
+from sniffarr.store.tmdb import forget_searches, reserve_request
+from sniffarr.store.work_records import IMAGE_URL, TMDB_IMAGES, WorkName, find_work, works_titled
+from sniffarr.values import HOUR, Clock, Kind
+
+_SETTLED_AT_ONCE = 200
+_SWEPT_AT_ONCE = 5000
+_MOST_TITLED = 200
+_BREATH = 0.02
+"""Between two slices of a backlog, so that other writes get their turn."""
+_SONARR_IMAGES = "https://artworks.thetvdb.com"
+
+
+class Works:
+    """Call `start` before use, run its `jobs`, and `aclose` it."""
+
+    def __init__(
+        self, store: Store, jev: JevSettings, tmdb: TmdbSettings, languages: Sequence[str], clock: Clock
+    ) -> None:
+        self._store = store
+        self._settings = tmdb
+        self._clock = clock
+        self._inquiries = Inquiries(store, clock)
+        self._swept = 0
+        self._classifier: Classifier | None = None
+        self._pages: Pages | None = None
+        self._titles: TitleSearch | None = None
+        self._http: httpx2.AsyncClient | None = None
+
+        self.tmdb_enabled = tmdb.tmdb_api_key is not None
+        self.daily_tokens = jev.classify_daily_tokens
+        images = urlsplit(tmdb.tmdb_image_url)
+        self.poster_origins = list(
+            dict.fromkeys([f"{images.scheme}://{images.netloc}", TMDB_IMAGES, _SONARR_IMAGES])
+        )
+        self.standings: list[Standing] = []
+        self.jobs = [Job("settle title keys", 1, self.settle), Job("sweep title keys", HOUR, self.sweep)]
+
+        if jev.typesafe_api_key:
+            self._classifier = Classifier(
+                store, jev.typesafe_api_key.get_secret_value(), jev, languages, clock
+            )
+            self.standings.append(self._classifier.standing)
+            self.jobs.append(Job("classify releases", 2, self._classifier.classify_pending))
+        matcher = None
+        if tmdb.tmdb_api_key:
+            self._http = httpx2.AsyncClient()
+            key, standing = tmdb.tmdb_api_key.get_secret_value(), Standing("TMDB", clock)
+            client = Tmdb(tmdb.tmdb_url, key, self._http, standing, self._pace)
+            self._pages = Pages(store, client, self._inquiries, tmdb.tmdb_concurrency, clock)
+            self._titles = TitleSearch(store, client, self._inquiries, jev.search_classify_wait, clock)
+            judge = self._classifier if tmdb.tmdb_jev else None
+            matcher = Matcher(store, client, self._pages, judge, self._inquiries, tmdb, clock)
+            self.standings.append(standing)
+            self.jobs += [
+                Job("match title keys", 1, matcher.match_due),
+                Job("fetch details", 10, self._pages.backfill),
+            ]
+        self._examiner = Examiner(store, self._classifier, matcher, self._inquiries, jev, tmdb, clock)
+
+    async def start(self) -> None:
+        await self._store.write(remember, IMAGE_URL, self._settings.tmdb_image_url)
+
+    async def aclose(self) -> None:
+        await self._inquiries.aclose()
+        for client in filter(None, (self._classifier, self._http)):
+            await client.aclose()
+
+    async def examine(self, release_ids: Sequence[int]) -> None:
+        """Classify and match a search's candidates, best first. It ends within the wait, and never raises."""
+        await self._examiner.examine(release_ids)
+
+    async def search_titles(self, query: str, kind: Kind | None, lang: str) -> Titles:
+        kinds = (kind,) if kind in TITLED else TITLED
+        words = query_words(query)
+        found = await self._titles.search(query, kinds, lang or "en") if self._titles and words else []
+        ours = await self._store.read(works_titled, words, kinds, _MOST_TITLED)
+        return Titles(ours, found)
+
+    async def correct(self, infohash: bytes, name: str | None) -> None:
+        """Match a release's title key to the named work, or to none, above every other layer."""
+        work_id = None if name is None else await self._resolve(name)
+        await self._store.write(matches.correct, infohash, work_id, int(self._clock()))
+
+    async def _resolve(self, name: str) -> int:
+        kind, number = WorkName.parse(name)
+        work_id = await self._store.read(find_work, name)
+        if work_id is None and kind and self._pages:
+            work_id = await self._pages.fetch(kind, number)
+        if work_id is None:
+            where = "here or on TMDB" if self._pages else "here, and TMDB is off: add it to Radarr or Sonarr"
+            raise NotFoundError(f"no such work {where}")
+        return work_id
+
+    async def settle(self) -> float | None:
+        """A job: compare new keys with the libraries and, while TMDB is off, give the rest local works."""
+        local = not self.tmdb_enabled
+        if not (keys := await self._store.read(unsettled_keys, _SETTLED_AT_ONCE, workless=local)):
+            return None
+        await self._store.write(matches.settle, keys, int(self._clock()), local=local)
+        return _BREATH
+
+    async def sweep(self) -> float | None:
+        """A job: delete what has outlived its releases or its time."""
+        self._swept = await self._store.write(matches.sweep, self._swept, _SWEPT_AT_ONCE) or 0
+        if self._swept:
+            return _BREATH
+        now = int(self._clock())
+        await self._store.write(forget_searches, now - KEPT)
+        await self._store.write(forget_questions, now)
+        return None
+
+    async def _pace(self) -> None:
+        # The real clock, as this is slept on.
+        turn = await self._store.write(reserve_request, 1 / self._settings.tmdb_rate, time.time())
+        await asyncio.sleep(turn - time.time())
