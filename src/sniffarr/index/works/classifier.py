@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from sniffarr.errors import UnavailableError
+from sniffarr.index.ingest import classifications
 from sniffarr.index.works.inquiries import Inquiries, Inquiry, Outcome, Rounds
 from sniffarr.index.works.settings import JevSettings
 from sniffarr.names import LANGUAGES
@@ -23,11 +24,6 @@ _errors = meter.create_counter(
     "sniffarr.classify.errors",
     "{error}",
     "Requests to Jev that failed. By sniffarr.classify.error: permanent, transient.",
-)
-classifications = meter.create_counter(
-    "sniffarr.classify.classifications",
-    "{torrent}",
-    "Releases whose kind was decided. By sniffarr.kind; by sniffarr.classify.layer: rules, reuse, jev.",
 )
 
 

@@ -40,7 +40,13 @@ class Works:
     """Call `start` before use, run its `jobs`, and `aclose` it."""
 
     def __init__(
-        self, store: Store, jev: JevSettings, tmdb: TmdbSettings, languages: Sequence[str], clock: Clock
+        self,
+        store: Store,
+        http: httpx2.AsyncClient,
+        jev: JevSettings,
+        tmdb: TmdbSettings,
+        languages: Sequence[str],
+        clock: Clock,
     ) -> None:
         self._store = store
         self._settings = tmdb
@@ -50,7 +56,6 @@ class Works:
         self._classifier: Classifier | None = None
         self._pages: Pages | None = None
         self._titles: TitleSearch | None = None
-        self._http: httpx2.AsyncClient | None = None
 
         self.tmdb_enabled = tmdb.tmdb_api_key is not None
         self.daily_tokens = jev.classify_daily_tokens
@@ -69,9 +74,8 @@ class Works:
             self.jobs.append(Job("classify releases", 2, self._classifier.classify_pending))
         matcher = None
         if tmdb.tmdb_api_key:
-            self._http = httpx2.AsyncClient()
             key, standing = tmdb.tmdb_api_key.get_secret_value(), Standing("TMDB", clock)
-            client = Tmdb(tmdb.tmdb_url, key, self._http, standing, self._pace)
+            client = Tmdb(tmdb.tmdb_url, key, http, standing, self._pace)
             self._pages = Pages(store, client, self._inquiries, tmdb.tmdb_concurrency, clock)
             self._titles = TitleSearch(store, client, self._inquiries, jev.search_classify_wait, clock)
             judge = self._classifier if tmdb.tmdb_jev else None
@@ -88,8 +92,8 @@ class Works:
 
     async def aclose(self) -> None:
         await self._inquiries.aclose()
-        for client in filter(None, (self._classifier, self._http)):
-            await client.aclose()
+        if self._classifier:
+            await self._classifier.aclose()
 
     async def examine(self, release_ids: Sequence[int]) -> None:
         """Classify and match a search's candidates, best first. It ends within the wait, and never raises."""
@@ -127,7 +131,8 @@ class Works:
 
     async def sweep(self) -> float | None:
         """A job: delete what has outlived its releases or its time."""
-        self._swept = await self._store.write(matches.sweep, self._swept, _SWEPT_AT_ONCE) or 0
+        last = await self._store.write(matches.sweep, self._swept, _SWEPT_AT_ONCE)
+        self._swept = last or 0
         if self._swept:
             return _BREATH
         now = int(self._clock())

@@ -45,7 +45,7 @@ class TmdbSettings(Settings):
     tmdb_concurrency: int = Field(
         2, ge=1, le=100, description="Title keys, and pages of works, that the background looks up at once."
     )
-    tmdb_rate: float = Field(20, ge=0.1, description="Requests to TMDB a second, over all replicas.")
+    tmdb_rate: float = Field(20, ge=1, description="Requests to TMDB a second, over all replicas.")
     tmdb_retry: Period = default("168h", "When a title key that TMDB did not know is tried again.")
     tmdb_jev: bool = Field(True, description="Let Jev choose among TMDB's candidates; `false` shows it none.")
     search_tmdb_max: int = Field(
