@@ -30,6 +30,11 @@ class Draft:
     files: str
     findings: Findings
 
+    @property
+    def hashes(self) -> list[bytes]:
+        """Its infohash, and a hybrid's other one."""
+        return [h for h in (self.columns["infohash"], self.columns["alias"]) if h]
+
 
 def findings(name: str, paths: Sequence[str], languages: Sequence[str]) -> Findings:
     reading = names.read(name, paths)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from sniffarr.store.releases import SEEN_GRAIN, ids_of, rejected_among
+from sniffarr.store.drafts import Draft
+from sniffarr.store.releases import SEEN_GRAIN, Arrival, add_releases, ids_of, reject, rejected_among
 from sniffarr.store.sql import insert_rows, slices, update_rows
 from sniffarr.store.tables.queue import task
 from sniffarr.store.tables.releases import activity
-from sniffarr.values import Discovery
+from sniffarr.values import Discovery, Kind, Layer, Rejection
 
 _AT_ONCE = 5000
 _READY = task.c.due_at.is_(None)
@@ -85,12 +86,19 @@ def lease(db: sa.Connection, holder: int, count: int, until: int) -> list[Task]:
     return [Task(row.infohash, Discovery(row.discovery)) for row in rows]
 
 
-def finish(db: sa.Connection, infohashes: Sequence[bytes]) -> dict[bytes, Discovery]:
-    """Take out the tasks whose metadata came, and tell how each was discovered."""
-    if not infohashes:
-        return {}
-    gone = task.delete().where(task.c.infohash.in_(infohashes)).returning(task.c.infohash, task.c.discovery)
-    return {infohash: Discovery(discovery) for infohash, discovery in db.execute(gone).all()}
+def complete(
+    db: sa.Connection, verdicts: Mapping[bytes, Draft | Rejection], now: int
+) -> dict[bytes, tuple[Kind, Layer]]:
+    """End the tasks whose metadata came, storing or rejecting each. Tells what the stored were taken for."""
+    drafts = {h: verdict for h, verdict in verdicts.items() if isinstance(verdict, Draft)}
+    # A hybrid may wait under its other hash too.
+    hashes = {*verdicts, *(h for draft in drafts.values() for h in draft.hashes)}
+    gone = task.delete().where(task.c.infohash.in_(hashes)).returning(task.c.infohash, task.c.discovery)
+    found = {infohash: Discovery(discovery) for infohash, discovery in db.execute(gone).all()}
+    reject(db, {h: verdict for h, verdict in verdicts.items() if isinstance(verdict, Rejection)}, now)
+    return add_releases(
+        db, [Arrival(draft, found.get(h, Discovery.SAMPLE), now) for h, draft in drafts.items()], now
+    )
 
 
 def _held(holder: int, infohashes: Sequence[bytes]) -> sa.ColumnElement[bool]:
@@ -99,8 +107,6 @@ def _held(holder: int, infohashes: Sequence[bytes]) -> sa.ColumnElement[bool]:
 
 
 def drop(db: sa.Connection, holder: int, infohashes: Sequence[bytes]) -> list[bytes]:
-    if not infohashes:
-        return []
     return list(db.scalars(task.delete().where(_held(holder, infohashes)).returning(task.c.infohash)).all())
 
 
@@ -108,8 +114,6 @@ def back_off(
     db: sa.Connection, holder: int, infohashes: Sequence[bytes], now: int, backoff: float, attempts: int
 ) -> list[bytes]:
     """Count a timeout for each task. Gives those that it was the last attempt of, which are dropped."""
-    if not infohashes:
-        return []
     rows = db.execute(sa.select(task.c["id", "infohash", "timeouts"]).where(_held(holder, infohashes))).all()
     later = [
         {"id": task_id, "timeouts": before + 1, "holder": None, "due_at": now + int(backoff * 2**before)}
@@ -120,14 +124,16 @@ def back_off(
     return drop(db, holder, [row.infohash for row in rows if row.timeouts + 1 >= attempts])
 
 
-def give_back(db: sa.Connection, holder: int | None, infohashes: Sequence[bytes] | None = None) -> int:
+def give_back(
+    db: sa.Connection, holder: int | None, infohashes: Sequence[bytes] | None = None, until: int | None = None
+) -> int:
     """End leases without a mark: the given ones of a holder, all of a holder, or everyone's."""
     leased = task.update().where(
         task.c.due_at.is_not(None), ~_WAITING if holder is None else task.c.holder == holder
     )
     if infohashes is not None:
         leased = leased.where(task.c.infohash.in_(infohashes))
-    return db.execute(leased.values(holder=None, due_at=None)).rowcount
+    return db.execute(leased.values(holder=None, due_at=until)).rowcount
 
 
 def wake_due(db: sa.Connection, now: int) -> int:

@@ -66,6 +66,14 @@ class ReleaseRecord:
     """When its title key was last looked up."""
 
     @property
+    def ids(self) -> dict[str, str]:
+        """Its work's IDs, by provider."""
+        if not (work := self.work):
+            return {}
+        ids = {"tmdb": work.tmdb_id, "imdb": work.imdb_id, "tvdb": work.tvdb_id, "wikidata": work.wikidata_id}
+        return {provider: str(value) for provider, value in ids.items() if value}
+
+    @property
     def magnet(self) -> str:
         topics = [] if self.v2 and self.v2.startswith(self.infohash) else [f"btih:{self.infohash.hex()}"]
         if self.v2:

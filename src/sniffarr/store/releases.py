@@ -76,16 +76,13 @@ def add_releases(db: sa.Connection, arrivals: Sequence[Arrival], now: int) -> di
 
 
 def _fresh(db: sa.Connection, arrivals: Sequence[Arrival], now: int) -> dict[bytes, Arrival]:
-    def hashes(arrival: Arrival) -> list[bytes]:
-        return list(filter(None, (arrival.draft.columns["infohash"], arrival.draft.columns["alias"])))
-
-    every = [infohash for arrival in arrivals for infohash in hashes(arrival)]
+    every = [infohash for arrival in arrivals for infohash in arrival.draft.hashes]
     stored = ids_of(db, every)
     mark_seen(db, stored.values(), now)
     taken = set(stored) | {h for h, why in rejected_among(db, every).items() if why == Rejection.BLOCKED}
     fresh = {}
     for arrival in arrivals:
-        if taken.isdisjoint(own := hashes(arrival)):
+        if taken.isdisjoint(own := arrival.draft.hashes):
             taken.update(own)
             fresh[own[0]] = arrival
     return fresh

@@ -1,0 +1,46 @@
+"""python -m bench [TOPIC ...] [--scale 0.1]: run benchmarks, and print one Markdown table."""
+
+import argparse
+import importlib
+import multiprocessing
+import pkgutil
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from bench.report import console
+
+VERDICTS = {True: "met", False: "**missed**", None: ""}
+
+
+def topics():
+    folder = Path(__file__).parent
+    modules = (module.name for module in pkgutil.iter_modules([str(folder)]) if not module.ispkg)
+    return [name for name in modules if "\ndef run(scale" in (folder / f"{name}.py").read_text()]
+
+
+def rows_of(topic, scale):
+    return list(importlib.import_module(f"bench.{topic}").run(scale))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "topics", nargs="*", metavar="TOPIC", help=f"of {', '.join(topics())}; all by default"
+    )
+    parser.add_argument("--scale", type=float, default=1, help="of the data; the targets are for 1")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.topics) - set(topics()):
+        parser.error(f"no such topic: {', '.join(unknown)}")
+
+    print("| Topic | What | sniffarr | Baseline | Target | |\n|---|---|---|---|---|---|", flush=True)
+    for topic in arguments.topics or topics():
+        console.rule(topic)
+        # A process each, so that one's memory and threads do not weigh on the next.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            for row in process.submit(rows_of, topic, arguments.scale).result():
+                cells = topic, row.what, row.ours, row.baseline, row.target, VERDICTS[row.met]
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

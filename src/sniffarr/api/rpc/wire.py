@@ -1,0 +1,128 @@
+"""Between protobuf messages and our own values."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from protobuf.wkt import Timestamp
+
+from sniffarr import names
+from sniffarr.api.rpc.wire_works import tmdb_work
+from sniffarr.errors import InvalidInputError
+from sniffarr.gen.sniffarr.v1 import search_pb as pb
+from sniffarr.gen.sniffarr.v1 import track_pb
+from sniffarr.store.records import AudioRecord, ReleaseRecord
+from sniffarr.values import INFOHASH_BYTES, Labelled, Track
+
+E = TypeVar("E", bound=Labelled)
+
+LANGS = ("en", "ru")
+
+
+def infohash(value: bytes) -> bytes:
+    if len(value) != INFOHASH_BYTES:
+        raise InvalidInputError(f"an infohash has {INFOHASH_BYTES} bytes, not {len(value)}")
+    return value
+
+
+def enum(ours: type[E], value: int) -> E:
+    """Protobuf lets any number through."""
+    try:
+        return ours(int(value))
+    except ValueError:
+        raise InvalidInputError(f"{int(value)} is no {ours.__name__}") from None
+
+
+def lang(value: str) -> str:
+    if (chosen := value.strip().lower() or LANGS[0]) not in LANGS:
+        raise InvalidInputError(f"lang is one of {', '.join(LANGS)}")
+    return chosen
+
+
+def limit(value: int, default: int = 50, most: int = 500) -> int:
+    if value < 0:
+        raise InvalidInputError("limit is negative")
+    return min(value or default, most)
+
+
+def audio_language(value: str, configured: Sequence[str]) -> str:
+    """The configured tag that `value` spells; the first when it is empty."""
+    for tag in configured:
+        if value.strip().lower() in ("", tag.lower()):
+            return tag
+    raise InvalidInputError(
+        f"the audio language is not among those configured: {', '.join(configured) or 'none'}"
+    )
+
+
+def timestamp(seconds: int | None) -> Timestamp | None:
+    return None if seconds is None else Timestamp(seconds=seconds)
+
+
+def release(record: ReleaseRecord, languages: Sequence[str]) -> pb.Release:
+    """`languages` are the configured ones: each gets an entry in `audio`."""
+    heard = {entry.language: entry for entry in record.audio}
+    episodes = record.episodes or record.absolutes
+    return pb.Release(
+        infohash=record.infohash,
+        name=record.name,
+        size=record.size,
+        file_count=record.file_count,
+        kind=pb.Kind(record.kind),
+        source=pb.VideoSource(record.source),
+        kind_confidence=record.kind_confidence,
+        source_confidence=record.source_confidence,
+        first_seen=timestamp(record.first_seen),
+        last_seen=timestamp(record.last_seen),
+        magnet=record.magnet,
+        layer=pb.Layer(record.layer),
+        classified=record.examined,
+        audio=[_audio(heard.get(tag) or AudioRecord(tag)) for tag in languages],
+        ids=[pb.ExternalId(provider=provider, id=value) for provider, value in record.ids.items()],
+        tmdb_layer=pb.TMDBLayer(record.match_layer),
+        tmdb_confidence=record.match_confidence,
+        peers_week=record.peers,
+        tmdb=_lookup(record),
+        work=record.work.name if record.work else "",
+        quality=pb.Quality(record.quality),
+        season=record.seasons[0] if len(record.seasons) == 1 else 0,
+        episode=episodes[0] if len(episodes) == 1 else 0,
+        tracks=list(map(_track, record.tracks)),
+        title=names.read(record.name).title,
+        year=record.year or 0,
+    )
+
+
+def _lookup(record: ReleaseRecord) -> pb.TMDBWork | None:
+    if record.work is None and record.checked_at is None:
+        return None
+    found = tmdb_work(record.work) if record.work else pb.TMDBWork()
+    found.layer = pb.TMDBLayer(record.match_layer)
+    found.confidence = record.match_confidence
+    found.checked_at = timestamp(record.checked_at)
+    return found
+
+
+def _audio(entry: AudioRecord) -> pb.Audio:
+    return pb.Audio(
+        language=entry.language,
+        probability=entry.probability,
+        marker=entry.marker,
+        script_hint=entry.script_hint,
+        mark=entry.mark,
+        studios=list(entry.studios),
+    )
+
+
+def _track(track: Track) -> track_pb.Track:
+    return track_pb.Track(
+        kind=track_pb.TrackKind(track.kind),
+        language=track.language,
+        language_bcp47=track.language_bcp47,
+        name=track.name,
+        codec=track.codec,
+        channels=track.channels,
+        width=track.width,
+        height=track.height,
+        hdr=track.hdr,
+        default=track.default,
+    )

@@ -1,0 +1,92 @@
+"""Run the components that the flags switch on."""
+
+import asyncio
+import time
+from contextlib import AbstractAsyncContextManager
+from importlib.metadata import version
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from sniffarr.cli.flags import Parser, UsageError
+from sniffarr.cli.lifetime import run_until_signalled
+from sniffarr.cli.main import TOOLS
+from sniffarr.cli.wiring.api import running_api
+from sniffarr.cli.wiring.crawl import run_crawler
+from sniffarr.cli.wiring.snatch import run_worker
+from sniffarr.cli.wiring.ui import run_ui
+from sniffarr.client.connection import Connection, ConnectionSettings
+from sniffarr.crawl.flags import CrawlFlags
+from sniffarr.errors import InvalidInputError
+from sniffarr.settings import Flags, Settings
+from sniffarr.telemetry.export import exporting
+from sniffarr.telemetry.logs import start_logging
+
+Level = Annotated[
+    Literal["debug", "info", "warn", "error"],
+    BeforeValidator(lambda level: level.strip().lower().removesuffix("ing")),
+]
+
+
+class Components(Flags, frozen=True):
+    """Components"""
+
+    api: bool = Field(False, description="Keep the database, and serve the RPCs, Torznab and `/api/v1`.")
+    ui: bool = Field(False, description="Serve the web UI.")
+    sniff: bool = Field(False, description="Walk the DHT for infohashes.")
+    fetch: bool = Field(False, description="Fetch the metadata of queued infohashes.")
+    snatch: bool = Field(False, description="Work through the backlog runs that the API plans.")
+    log_level: Level | None = Field(None, description="Overrides `SNIFFARR_LOG_LEVEL`.")
+
+
+class LogSettings(Settings):
+    """Logs"""
+
+    log_level: Level = Field("info", description="`debug`, `info`, `warn` or `error`.")
+
+
+def run(argv: list[str]) -> int:
+    tools = "\n".join(f"  {name:8}{summary}" for name, (_, summary) in TOOLS.items())
+    parser = Parser("", "A private index of the BitTorrent DHT, and a backlog searcher.", f"tools:\n{tools}")
+    parser.usage = "sniffarr [-api] [-ui] [-sniff] [-fetch] [-snatch] [flags]\n       sniffarr TOOL [-h] ..."
+    parser.add_argument("-version", "--version", action="version", version=version("sniffarr"))
+    parser.add_flags(Components)
+    parser.add_flags(CrawlFlags)
+    given = parser.given(argv)
+    components, crawl = Components.load(given), CrawlFlags.load(given)
+    if not (components.api or components.ui or components.sniff or components.fetch or components.snatch):
+        raise UsageError("switch on at least one of -api, -ui, -sniff, -fetch and -snatch (see sniffarr -h)")
+    if crawl.probe_dir and not components.fetch:
+        raise UsageError("-probe-dir needs -fetch")
+
+    start_logging(components.log_level or LogSettings.load().log_level)
+    with exporting():
+        run_until_signalled(run_components(components, crawl))
+    return 0
+
+
+async def run_components(components: Components, crawl: CrawlFlags) -> None:
+    """Until cancelled. The clients stop first, so that what they still hold reaches an API in this process."""
+    async with _connection(components.api) as connection, asyncio.TaskGroup() as clients:
+        if components.ui:
+            clients.create_task(run_ui(connection))
+        if components.sniff or components.fetch:
+            clients.create_task(
+                run_crawler(connection, crawl, sniff=components.sniff, fetch=components.fetch)
+            )
+        if components.snatch:
+            clients.create_task(run_worker(connection))
+        await asyncio.Event().wait()
+
+
+def _connection(in_process: bool) -> AbstractAsyncContextManager[Connection]:
+    settings = ConnectionSettings.load()
+    if in_process:
+        if settings.url:
+            raise InvalidInputError(
+                "SNIFFARR_URL: must be unset with -api, which its own process reaches directly"
+            )
+        return running_api(settings.api_token, time.time)
+    if not settings.url:
+        raise InvalidInputError("SNIFFARR_URL: must name the API, such as http://127.0.0.1:8080, or add -api")
+    return Connection.remote(settings.url, settings.api_token)

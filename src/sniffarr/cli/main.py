@@ -1,0 +1,52 @@
+"""The `sniffarr` command: a tool by its name, or else components by their flags."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import NoReturn
+
+from sniffarr.errors import InvalidInputError, SniffarrError
+
+TOOLS = {
+    "demo": ("demo", "run everything against a swarm and stand-in services on this machine"),
+    "doctor": ("doctor", "tell why nothing is arriving"),
+    "rpc": ("rpc", "call one RPC"),
+    "parse": ("parse", "read release names from standard input"),
+    "import": ("importing", "add releases from JSON Lines or a magnetico database"),
+    "export": ("exporting", "write every release as JSON Lines"),
+    "backup": ("backup", "copy the database, also into PostgreSQL"),
+}
+"""Each one's module, which is imported only when it runs, and its line in the help."""
+
+
+def _load(module: str) -> ModuleType:
+    # What imports create is never garbage, and collecting it takes a quarter of the start-up.
+    gc.disable()
+    try:
+        return importlib.import_module(f"sniffarr.cli.{module}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def run(argv: Sequence[str]) -> int:
+    module, arguments = (TOOLS[argv[0]][0], argv[1:]) if argv and argv[0] in TOOLS else ("components", argv)
+    try:
+        return int(_load(module).run(list(arguments)))
+    except SniffarrError as error:
+        print(f"sniffarr: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InvalidInputError) else 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader, such as head, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Builds each component from its settings, by hand: one module a feature."""

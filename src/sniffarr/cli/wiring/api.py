@@ -1,0 +1,99 @@
+"""`-api`: the features in the order of their needs, the port, and the jobs."""
+
+import asyncio
+import fcntl
+import ipaddress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+
+import httpx2
+import structlog
+from pydantic import SecretStr
+
+from sniffarr.api.app import ListenSettings, build_app
+from sniffarr.api.rpc.services import interceptors
+from sniffarr.cli.wiring.admin import wire_admin
+from sniffarr.cli.wiring.backlog import wire_backlog
+from sniffarr.cli.wiring.centre import Centre
+from sniffarr.cli.wiring.index import wire_index
+from sniffarr.cli.wiring.peers import wire_peers
+from sniffarr.cli.wiring.probes import wire_probes
+from sniffarr.cli.wiring.wanted import wire_wanted
+from sniffarr.cli.wiring.works import wire_works
+from sniffarr.client import Connection
+from sniffarr.errors import ConflictError
+from sniffarr.jobs import repeat
+from sniffarr.names import NameSettings
+from sniffarr.serving import serving
+from sniffarr.settings import split_address
+from sniffarr.store import Store
+from sniffarr.store.location import DatabaseSettings, create_private, file_of
+from sniffarr.store.meta import recall
+from sniffarr.values import Clock
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def running_api(api_token: SecretStr | None, clock: Clock) -> AsyncIterator[Connection]:
+    """Serve the API for the length of the block, and give the in-process way to it."""
+    database, address, names = DatabaseSettings.load().url, ListenSettings.load().addr, NameSettings.load()
+    async with AsyncExitStack() as stack:
+        if path := file_of(database):
+            stack.enter_context(_sole_owner(path))
+        store = await stack.enter_async_context(Store.open(database))
+        http = await stack.enter_async_context(httpx2.AsyncClient())
+        centre = Centre(store, clock, names, api_token, http, stack)
+        await _wire(centre)
+
+        app = build_app(
+            centre.services, centre.routes, api_token, lambda: store.read_within(2, recall, "node_id")
+        )
+        url = await stack.enter_async_context(serving(app, address))
+        log.info("the API is listening", url=url)
+        if not (api_token or _is_loopback(address)):
+            log.warning("anyone who reaches the API port can call its RPCs: set SNIFFARR_API_TOKEN")
+
+        handlers = {service.name: service.handler for service in centre.services}
+        connection = await stack.enter_async_context(Connection.local(url, handlers, interceptors()))
+        jobs = [asyncio.create_task(repeat(job, store.claim), name=job.name) for job in centre.jobs]
+        try:
+            yield connection
+        finally:
+            for job in jobs:
+                job.cancel()
+            await asyncio.wait(jobs)
+
+
+async def _wire(centre: Centre) -> None:
+    works = await wire_works(centre)
+    probes = await wire_probes(centre)
+    peers = await wire_peers(centre, works)
+    await wire_index(centre, works, peers, probes)
+    backlog = await wire_backlog(centre)
+    await wire_wanted(centre, works, backlog)
+    await wire_admin(centre, works)  # last, as it serves the routers of the others
+
+
+@contextmanager
+def _sole_owner(database: Path) -> Iterator[None]:
+    # A file of its own: closing any descriptor of the database would drop SQLite's locks on it.
+    lock = database.resolve().with_name(f"{database.resolve().name}.lock")
+    create_private(lock)
+    with lock.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ConflictError(
+                f"another sniffarr -api is using {database}: stop it, or use PostgreSQL to run several"
+            ) from None
+        yield
+
+
+def _is_loopback(address: str) -> bool:
+    host, _ = split_address(address)
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

@@ -1,0 +1,7 @@
+"""The backlog planner and its routes."""
+
+from sniffarr.cli.wiring.centre import Centre
+
+
+async def wire_backlog(centre: Centre):
+    return None

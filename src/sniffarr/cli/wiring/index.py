@@ -1,0 +1,35 @@
+"""The queue, ingest and search."""
+
+from sniffarr.api.rpc.ingest import IngestHandler
+from sniffarr.api.rpc.search import SearchHandler
+from sniffarr.api.rpc.services import Service
+from sniffarr.cli.wiring.centre import Centre
+from sniffarr.cli.wiring.peers import Peers
+from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceASGIApplication
+from sniffarr.gen.sniffarr.v1.search_connect import SearchServiceASGIApplication
+from sniffarr.index.admission import Admission, AdmissionSettings
+from sniffarr.index.fetching import Dispatcher
+from sniffarr.index.identity import Identity
+from sniffarr.index.ingest import Ingest
+from sniffarr.index.probes import Probes
+from sniffarr.index.queue import Queue, QueueSettings
+from sniffarr.index.search import Search
+
+
+async def wire_index(centre: Centre, works, peers: Peers, probes: Probes) -> None:
+    store, clock = centre.store, centre.clock
+    identity = await Identity.load(store)
+    queue = Queue(store, QueueSettings.load(), centre.intake, identity.hash_key, clock)
+    if store.path:  # on PostgreSQL the leases may be another replica's
+        await queue.free_leases()
+    centre.jobs.extend(queue.jobs())
+    centre.stack.push_async_callback(queue.save_dead)
+
+    ingest = Ingest(store, queue, Admission(centre.names, AdmissionSettings.load()), centre.intake, clock)
+    handler = IngestHandler(queue, Dispatcher(queue, ingest, peers.lookups), identity, peers.merge, probes)
+    centre.services.append(Service(IngestServiceASGIApplication, handler))
+
+    search = Search(store, works and works.examine)
+    centre.services.append(
+        Service(SearchServiceASGIApplication, SearchHandler(search, centre.names.audio_languages))
+    )

@@ -1,0 +1,117 @@
+"""One fetcher's stream: credit and results come in, tasks go out."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Protocol
+
+from opentelemetry import trace
+
+from sniffarr.errors import UnavailableError
+from sniffarr.index.ingest import Failure, Ingest, Outcome
+from sniffarr.index.queue import Queue
+from sniffarr.store.queue import Task
+from sniffarr.values import Discovery, Torrent
+
+MAX_CREDIT = 100_000
+_RESULTS_AT_ONCE = 200
+_LEASED_AT_ONCE = 2000
+_RECOUNT_SHARE = 10  # at most one task in ten is a look-again
+
+
+class Lookups(Protocol):
+    """The stored releases whose peers are due to be counted again."""
+
+    async def lease(self, count: int, /) -> list[bytes]: ...
+
+    async def counted(self, found: Sequence[tuple[bytes, int]], /) -> None: ...
+
+
+@dataclass(frozen=True)
+class Dispatcher:
+    queue: Queue
+    ingest: Ingest
+    lookups: Lookups
+    tick: float = 0.5
+    """Results and leases are gathered this long: every commit rewrites a page of each table it touches."""
+
+    @asynccontextmanager
+    async def stream(self) -> AsyncIterator["FetchStream"]:
+        stream = FetchStream(self)
+        try:
+            yield stream
+        finally:
+            with suppress(UnavailableError):  # then the leases expire instead
+                await stream.settle()
+                await self.queue.free_leases(stream.holder)
+
+
+class FetchStream:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self.holder = secrets.randbits(62)
+        self._dispatcher = dispatcher
+        self._credit = 0
+        self._most_credit = 0
+        self._recounts: set[bytes] = set()
+        self._results: dict[bytes, Torrent | Failure] = {}
+        self._counts: list[tuple[bytes, int]] = []
+        self._heard = asyncio.Event()
+        self._ended = asyncio.Event()
+
+    def grant(self, credit: int) -> None:
+        self._credit = min(self._credit + max(0, credit), MAX_CREDIT)
+        self._most_credit = max(self._most_credit, self._credit)
+        self._heard.set()
+
+    async def report(self, infohash: bytes, outcome: Outcome) -> None:
+        if isinstance(outcome, int):
+            self._counts.append((infohash, outcome))
+        elif infohash not in self._recounts:
+            self._results[infohash] = outcome
+        self._recounts.discard(infohash)
+        self._heard.set()
+        if len(self._results) + len(self._counts) >= _RESULTS_AT_ONCE:
+            await self.settle()
+
+    def end(self) -> None:
+        self._heard.set()
+        self._ended.set()
+
+    async def tasks(self) -> AsyncGenerator[Task]:
+        """A task for each unit of credit, until the fetcher has ended its side."""
+        await self._heard.wait()
+        while True:
+            last = self._ended.is_set()
+            await self.settle()
+            # A client that sends credit and closes its side, as from a shell, is still shown tasks.
+            for task in await self._lease():
+                yield task
+            if last:
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._ended.wait(), self._dispatcher.tick)
+
+    async def settle(self) -> None:
+        results, counts, self._results, self._counts = self._results, self._counts, {}, []
+        with _untraced():
+            if results:
+                await self._dispatcher.ingest.settle(self.holder, results)
+            if counts:
+                await self._dispatcher.lookups.counted(counts)
+
+    async def _lease(self) -> list[Task]:
+        credit = min(self._credit, _LEASED_AT_ONCE)
+        share = min(credit, self._most_credit // _RECOUNT_SHARE - len(self._recounts))
+        with _untraced():
+            recounts = await self._dispatcher.lookups.lease(share) if share > 0 else []
+            tasks = await self._dispatcher.queue.lease(self.holder, credit - len(recounts))
+        self._recounts.update(recounts)
+        self._credit -= len(tasks) + len(recounts)
+        return tasks + [Task(infohash, Discovery.ANNOUNCE, peers_only=True) for infohash in recounts]
+
+
+def _untraced() -> AbstractContextManager[object]:
+    """A stream lasts for weeks, and its trace would gain a span for every statement."""
+    return trace.use_span(trace.INVALID_SPAN)

@@ -1,0 +1,5 @@
+"""Which release is probed next, and what a probe found."""
+
+
+class Probes:
+    pass

@@ -1,0 +1,81 @@
+"""Searches that have their candidates classified and matched before they answer."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from sniffarr.errors import InvalidInputError, NotFoundError
+from sniffarr.store import Store
+from sniffarr.store.criteria import SEARCHABLE, Criteria
+from sniffarr.store.identified import ExternalIds, keys_of, works_with
+from sniffarr.store.records import ReleaseRecord, load_release, load_releases
+from sniffarr.store.search import find
+from sniffarr.values import Kind
+
+DEADLINE = 5.0
+_EXAMINED_AT_MOST = 200
+
+Examine = Callable[[Sequence[int]], Awaitable[object]]
+
+_ID = {"tmdb": r"(\d{1,15})", "tvdb": r"(\d{1,15})", "imdb": r"(?:tt)?(\d{1,15})", "wikidata": r"q(\d{1,15})"}
+
+
+def external_ids(given: dict[str, str]) -> ExternalIds:
+    """Read IDs by provider. 0 is how the apps say that they know none."""
+    numbers = {}
+    for provider, text in given.items():
+        if provider not in _ID:
+            raise InvalidInputError(f"an ID's provider is one of {', '.join(_ID)}")
+        if not (digits := re.fullmatch(_ID[provider], text.strip().lower(), re.ASCII)):
+            raise InvalidInputError(f"that is no {provider} ID")
+        numbers[provider] = int(digits[1])
+    imdb, wikidata = numbers.get("imdb"), numbers.get("wikidata")
+    return ExternalIds(
+        numbers.get("tmdb") or None,
+        f"tt{imdb:07}" if imdb else None,
+        numbers.get("tvdb") or None,
+        f"Q{wikidata}" if wikidata else None,
+    )
+
+
+class Search:
+    def __init__(self, store: Store, examine: Examine | None = None) -> None:
+        self._store = store
+        self._examine = examine
+
+    async def narrowed_to(self, criteria: Criteria, ids: ExternalIds, *, by_key: bool = False) -> Criteria:
+        """Keep to the works with any of `ids` and, `by_key`, to unmatched releases under their titles."""
+        works = await self._store.read(works_with, ids, criteria.kinds)
+        keys = await self._store.read(keys_of, works) if by_key and works else ()
+        return replace(criteria, works=works, keys=keys)
+
+    async def search(self, criteria: Criteria, lang: str = "en") -> list[ReleaseRecord]:
+        if self._examine:
+            candidates = await self._store.read_within(
+                DEADLINE, find, _before_examining(criteria), count=False
+            )
+            await self._examine(candidates.ids)
+        return await self._store.read_within(DEADLINE, _page, criteria, lang)
+
+    async def get(self, infohash: bytes, lang: str = "en") -> ReleaseRecord:
+        record = await self._store.read(load_release, infohash, lang)
+        if record is None or record.kind not in SEARCHABLE:
+            raise NotFoundError("no release has that infohash")
+        return record
+
+
+def _before_examining(criteria: Criteria) -> Criteria:
+    """Without the filters whose answer Jev may yet change."""
+    return replace(
+        criteria,
+        kinds=tuple({*criteria.kinds, Kind.UNKNOWN}),
+        shelves=(),
+        min_probability=0,
+        limit=min(criteria.limit, _EXAMINED_AT_MOST),
+    )
+
+
+def _page(db: Connection, criteria: Criteria, lang: str) -> list[ReleaseRecord]:
+    return load_releases(db, find(db, criteria, count=False).ids, lang)
