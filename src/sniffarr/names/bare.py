@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sniffarr.names.files import table
 from sniffarr.names.forms import CARDINAL, SPELLED
-from sniffarr.names.marks import Mark, more_episodes, span
+from sniffarr.names.marks import NOT_A_MEASURE, RESOLUTIONS, Mark, more_episodes, span
 from sniffarr.names.scan import Scan
 from sniffarr.names.tags import BLURAY, BROADCAST, FANSUB
 
@@ -18,14 +18,19 @@ _COUNTED = table(
 )
 """The number after one of these belongs to the title."""
 
-_RESOLUTIONS = (480, 576, 720, 1080, 2160)
 _MOST_IN_A_SEASON = 40
-_DIGITS = re.compile(r"\d+")
+_MOST_NUMBERS = 12
+_LONGEST_RUN = 1300
+_MOST_FILMS = 9
+"""`Title 1-5` is a collection of films, and `Title 1-13` a run of episodes."""
+_DIGITS = re.compile(rf"(\d+)\w*\b{NOT_A_MEASURE}")
+_DECIMAL = re.compile(r" \d\.\d\d? ")
+_ABSOLUTE = re.compile(r" (?:- |\(|\[)(\d{2,4})(?=-\d| -| ?[\[\]()]|$)")
 _CLOSES = re.compile(
-    r"(?: \d\b)?(?: v\d)?(?: (?:end|final|fin|ova|oad|ona|special|raw|hd)\b)? *(?:$|[-~\[(\])|{])"
+    r"(?: \d\b)?(?: v\d)?(?: (?:end|final|fin|ova|oad|ona|special|raw|hd)\b)? *(?:$|-(?![a-z])|[~\[(\])|{])"
 )
 _PAIR = re.compile(r"(\d\d?)[ -](\d\d)\b(?![ -]?\d\d?\b)")
-_PART = re.compile(rf"\b(?:part|pt) ?(\d\d?|{CARDINAL})\b")
+_PART = re.compile(rf"\bpart ?(\d\d?|{CARDINAL})\b")
 
 
 class Number(NamedTuple):
@@ -40,7 +45,6 @@ class Number(NamedTuple):
     is_last: bool
     """No word stands between it and a dash, a bracket, a tag or the end."""
     has_year_after: bool
-    traits: set[str]
 
     @property
     def is_padded(self) -> bool:
@@ -48,11 +52,11 @@ class Number(NamedTuple):
 
     @property
     def is_fansub(self) -> bool:
-        return bool(self.scan.group) or FANSUB in self.traits
+        return bool(self.scan.group) or FANSUB in self.scan.traits
 
     @property
     def is_counted(self) -> bool:
-        return self.before.rstrip().rpartition(" ")[2] in _COUNTED
+        return self.before.rstrip(" -").rpartition(" ")[2] in _COUNTED
 
     def episodes(self) -> Mark:
         _, numbers, end = more_episodes(self.scan.text, self.end, (), int(self.digits), loosely=True)
@@ -77,13 +81,16 @@ def _range(number: Number) -> Mark | None:
         return None
     if number.scan.text.startswith(" - ", number.end):
         return mark if number.is_padded else None
-    return mark if number.is_padded or len(number.digits) > 2 or number.is_fansub else None
+    is_many = len(mark.episodes) > _MOST_FILMS and not number.has_year_after
+    return mark if number.is_padded or len(number.digits) > 2 or number.is_fansub or is_many else None
 
 
 def _after_dash(number: Number) -> Mark | None:
     """`Title - 05`, `Title #5`"""
     before = number.before
     if not (before.endswith((" -", "#")) or (before.endswith(" ") and before.rstrip().endswith("-"))):
+        return None
+    if not number.is_fansub and before.rstrip(" -").endswith((" movie", " film")):
         return None
     if number.has_year_after and not (number.is_padded or (number.is_fansub and number.is_last)):
         return None
@@ -100,15 +107,18 @@ def _in_brackets(number: Number) -> Mark | None:
 def _fansub_ending(number: Number) -> Mark | None:
     """`[Group] Title 13`, `Title 603 VOSTFR`"""
     is_likely = number.is_fansub and number.is_last and len(number.digits) > 1
-    return number.episodes() if is_likely and not (number.is_counted or number.has_year_after) else None
+    is_title = (
+        number.is_counted or number.has_year_after or _DECIMAL.match(number.scan.name, number.start - 3)
+    )
+    return number.episodes() if is_likely and not is_title else None
 
 
 def _run_together(number: Number) -> Mark | None:
     """`Title.307.HDTV` is season 3, episode 7, and `Title.10708.HDTV` has episodes 7 and 8."""
-    digits, traits = number.digits, number.traits
+    digits, traits = number.digits, number.scan.traits
     if len(digits) < 3 or number.is_fansub or number.is_counted or number.has_year_after:
         return None
-    if BROADCAST not in traits and (BLURAY in traits or not number.is_last):
+    if BROADCAST not in traits and (BLURAY in traits or not (number.is_last or number.scan.is_file)):
         return None
     if len(digits) > 4:
         season, first, last = int(digits[:-4]), int(digits[-4:-2]), int(digits[-2:])
@@ -116,19 +126,25 @@ def _run_together(number: Number) -> Mark | None:
     season, episode = divmod(int(digits), 100)
     if not (season and episode) or season > _MOST_IN_A_SEASON or (season > 19 and BROADCAST not in traits):
         return None
-    if season > 9 and episode > _MOST_IN_A_SEASON:
-        return number.episodes() if season < 13 else None
-    return Mark(number.start, number.end, (season,), (episode,))
+    if len(digits) == 4 and episode > _MOST_IN_A_SEASON:
+        return number.episodes() if int(digits) < _LONGEST_RUN else None
+    _, numbers, end = more_episodes(number.scan.text, number.end, (), int(digits), loosely=False)
+    if number.scan.text.startswith(following := f" {int(digits) + 1}", end):
+        numbers, end = (*numbers, int(following)), end + len(following)
+    return Mark(number.start, end, (season,), tuple(n % 100 for n in numbers if n // 100 == season))
 
 
 def _padded(number: Number) -> Mark | None:
     """`Title 07 Its Own Title`, `Title.12.HDTV`"""
     is_likely = number.is_padded or (
-        BROADCAST in number.traits and number.is_last and len(number.digits) == 2
+        BROADCAST in number.scan.traits and number.is_last and len(number.digits) == 2
     )
-    if not is_likely or number.is_counted or number.has_year_after or len(number.digits) > 4:
-        return None
-    return number.episodes() if number.is_fansub or number.digits != "007" else None
+    is_title = not number.is_fansub and (number.has_year_after or number.digits == "007")
+    return (
+        number.episodes()
+        if is_likely and not (is_title or number.is_counted or len(number.digits) > 4)
+        else None
+    )
 
 
 _Rule = Callable[[Number], Mark | None]
@@ -144,35 +160,54 @@ _RULES: tuple[_Rule, ...] = (
 """The surest first."""
 
 
-def bare_episode(scan: Scan, limit: int, traits: set[str]) -> Mark | None:
-    """The episode of a name that has no mark. `limit` is where its tags begin."""
-    numbers = _numbers(scan, limit, traits)
-    inside = [number for number in numbers if number.before.strip("([ #")]
-    for rule in _RULES if inside else ():
-        for number in inside:
-            if mark := rule(number):
-                return mark
-    if len(numbers) > len(inside) and (mark := _leading(numbers[0])):
-        return mark
-    return _part(scan, limit) if BROADCAST in traits else None
+def bare_episode(scan: Scan) -> Mark | None:
+    """The episode of a name that has no mark."""
+    if numbers := _numbers(scan, scan.limit):
+        is_leading = not numbers[0].before.strip("([ #")
+        for rule in _RULES:
+            for number in numbers[is_leading:]:
+                if mark := rule(number):
+                    return mark
+        if is_leading and (mark := _leading(numbers[0])):
+            return mark
+    return _part(scan)
 
 
-def absolute_before_mark(scan: Scan, limit: int, traits: set[str]) -> Mark | None:
-    """The 27 of `Title - 27 (S02E03)`."""
-    numbers = _numbers(scan, limit, traits)
-    return next(filter(None, (_after_dash(number) for number in numbers if len(number.digits) > 1)), None)
+def absolute_before(scan: Scan, mark_start: int) -> Mark | None:
+    """The 127 of `Title - 127 (S06E03)` and `[Group] Title 127 6x03`."""
+    for number in _numbers(scan, min(mark_start, scan.limit)):
+        if len(number.digits) > 1 and (mark := _after_dash(number)):
+            return mark
+        if (
+            len(number.digits) > 2
+            and number.before
+            and not number.digits.endswith("00")
+            and (mark := _fansub_ending(number))
+        ):
+            return mark
+    return None
 
 
-def _numbers(scan: Scan, limit: int, traits: set[str]) -> list[Number]:
+def absolute_after(scan: Scan, mark: Mark) -> Mark | None:
+    """The 127 of `[Group] Title - S06E03 - 127`."""
+    found = _ABSOLUTE.match(scan.text, mark.end) if scan.group else None
+    if not found or found.start(1) in scan.years:
+        return None
+    _, numbers, end = more_episodes(scan.text, found.end(), (), int(found[1]), loosely=False)
+    return Mark(found.start(1), end, (), numbers)
+
+
+def _numbers(scan: Scan, limit: int) -> list[Number]:
     text, numbers = scan.text, []
     last_year = scan.years[-1] if scan.years else -1
-    for start, end in scan.numbers:
-        if scan.start <= start < limit:
-            digits, before = _DIGITS.findall(text, start, end)[0], text[scan.start : start]
-            if int(digits) in _RESOLUTIONS and not before.endswith("- "):
-                continue
-            is_last = end + 1 >= limit or bool(_CLOSES.match(text, end, limit))
-            numbers.append(Number(scan, start, end, digits, before, is_last, last_year > start, traits))
+    ends = {end for _, end in scan.numbers}
+    for start, end in scan.numbers[:_MOST_NUMBERS]:
+        is_range_end = text.endswith("-", 0, start) and start - 1 in ends
+        if scan.start <= start < limit and not is_range_end and (found := _DIGITS.match(text, start)):
+            digits, before = found[1], text[scan.start : start]
+            if int(digits) not in RESOLUTIONS or before.endswith("- "):
+                is_last = end + 1 >= limit or bool(_CLOSES.match(text, end, limit))
+                numbers.append(Number(scan, start, end, digits, before, is_last, last_year > start))
     return numbers
 
 
@@ -182,9 +217,10 @@ def _leading(number: Number) -> Mark | None:
     return number.episodes() if is_likely else None
 
 
-def _part(scan: Scan, limit: int) -> Mark | None:
-    """`Title.Part.2.HDTV` is an episode of a miniseries, where `Title.Part.2.2011` is a film."""
-    part = _PART.search(scan.text, scan.start + 1, limit)
+def _part(scan: Scan) -> Mark | None:
+    """`Title.Part.2.HDTV` and `Title.Part02` are episodes of a miniseries; `Title.Part.2.2011` is a film."""
+    part = _PART.search(scan.text, scan.start + 1, scan.limit) if "part" in scan.text else None
     if not part or (scan.years and scan.years[-1] > part.start()):
         return None
-    return Mark(*part.span(), (), (SPELLED.get(part[1]) or int(part[1]),))
+    is_episode = BROADCAST in scan.traits or part[1].startswith("0")
+    return Mark(part.start(), part.end(), (), (SPELLED.get(part[1]) or int(part[1]),)) if is_episode else None

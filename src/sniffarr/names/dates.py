@@ -11,11 +11,13 @@ _MONTH_NAMES = (
 )
 MONTHS = {name: month for row in _MONTH_NAMES for month, name in enumerate(row.split(), 1)}
 
-_YEAR, _MONTH, _DAY = r"(?P<y>(?:19|20)\d\d)", rf"(?P<m>{'|'.join(MONTHS)})", r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<y>(?:19|20)\d\d)"
+_MONTH = rf"(?P<m>{'|'.join(MONTHS)})"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = tuple(
     re.compile(rf"{form}\b")
     for form in (
-        rf"{_YEAR}(?P<gap>[ /x-])(?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
+        rf"{_YEAR}[ /x-](?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
         rf"(?P<d>\d\d)(?P<gap>[ /-])(?P<m>\d\d)(?P=gap){_YEAR}",
         rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
@@ -25,9 +27,6 @@ _FORMS = tuple(
         r"(?P<d>[0-3]\d) (?P<m>[01]\d) (?P<y>\d\d)(?! \d\d\b)",
     )
 )
-_ANY = re.compile(
-    "|".join(re.sub(r"\(\?P<\w+>", "(?:", form.pattern.replace("(?P=gap)", ".")) for form in _FORMS)
-)
 
 
 class Dated(NamedTuple):
@@ -36,9 +35,12 @@ class Dated(NamedTuple):
     day: date
 
 
+def may_begin_date(word: str, following: str) -> bool:
+    """A quick test that spares most numbers the patterns."""
+    return len(word) in (6, 8) or following in MONTHS or (following[:2].isdecimal() and len(following) < 5)
+
+
 def date_at(text: str, start: int) -> Dated | None:
-    if not _ANY.match(text, start):
-        return None
     for form in _FORMS:
         if found := form.match(text, start):
             year, month, day = int(found["y"]), MONTHS.get(found["m"]) or int(found["m"]), int(found["d"])

@@ -1,6 +1,6 @@
 """What a file's extension says."""
 
-from sniffarr.names.text import plain_words
+import re
 
 
 def table(text: str) -> frozenset[str]:
@@ -16,10 +16,13 @@ SUBTITLES = table("ass idx smi srt ssa sub sup vtt")
 BOOK = table("azw azw3 cb7 cbr cbt cbz chm djv djvu epub fb2 m4b mobi pdf")
 PROGRAM = table("apk appimage deb dll dmg exe ipa jar msi msix nsp nsz obb pkg rpm wbfs xapk xci")
 BAIT = table("bat cmd com cpl hta js jse lnk pif ps1 scr url vbe vbs wsf")
-"""These run when opened, and nobody ships software as one."""
+"""These run when opened, though they are not software."""
 ARCHIVE = table("7z arj gz rar tar zip zipx")
 
-_EXTRAS = table("sample samples trailer trailers extras featurettes семпл сэмпл")
+_SAMPLE = re.compile(
+    r"(?:^|/)(?:samples?/|sample-)|(?<![^\W_])(?:sample|с[еэ]мпл)[\])]?\.\w+$", re.IGNORECASE
+)
+_BONUS = re.compile(r"(?:^|/)(?:extras|featurettes|bonus|trailers)/|[ ._-]trailer\.\w+$", re.IGNORECASE)
 
 
 def extension(path: str) -> str:
@@ -28,8 +31,10 @@ def extension(path: str) -> str:
     return ending.lower() if dot else ""
 
 
+def is_sample(path: str) -> bool:
+    return extension(path) in VIDEO and bool(_SAMPLE.search(path))
+
+
 def is_extra(path: str) -> bool:
-    """Whether a file is a sample or a bonus: a folder is named so, or its own name starts or ends so."""
-    *folders, file = path.split("/")
-    stem = plain_words(file)[:-1]
-    return not _EXTRAS.isdisjoint([*map(str.lower, folders), *stem[:1], *stem[-1:]])
+    """Whether a video is a sample or a bonus."""
+    return is_sample(path) or bool(_BONUS.search(path))

@@ -43,7 +43,7 @@ RUSSIAN = Language(
         HDRezka = HDRezka Studio = Rezka, TVShows, Amedia = Амедиа, Novamedia, NewComers, RuDub, OMSKBIRD,
         Кубик в Кубе = Kubik v Kube = Kubik3, Кураж-Бамбей = Kuraj-Bambey = Kurazh-Bambey,
         Red Head Sound = RHS, Пифагор = Pifagor, Невафильм = Nevafilm, Мосфильм-Мастер, Flarrow Films,
-        ViruseProject, Profix Media, Sunshine Studio, Gears Media, Hamster Studio = HamsterStudio,
+        Viruse Project, Profix Media, Sunshine Studio, Gears Media, Hamster Studio,
         GoLTFilm, Kerob = KerobTV, LakeFilms, WinMedia, Ultradox, Good People Studio, Сыендук = Syenduk,
         AniLibria = Анилибрия, AniDUB, AniMedia, AnimeVost, AniStar, AniFilm, SHIZA Project, Studio Band,
         Гаврилов = Gavrilov, Володарский = Volodarsky, Сербин = Serbin, Живов = Zhivov, Пучков = Puchkov

@@ -11,13 +11,13 @@ _DOMAINS = (
 )
 _SITE = re.compile(
     rf"""[\W_]{{0,3}}(?:
-        w{{2,3}}[. _][\w-]{{1,40}}(?:[. _][a-z]{{2,12}}){{1,2}}[ ._]{{0,4}}(?:-[ ._]|[@|\]])
+        w{{2,3}}[., _][\w-]{{1,40}}(?:[. _][a-z]{{2,12}}){{1,2}}[ ._]{{0,4}}(?:-[ ._]|[@|\]}})])
         | www[. _][\w-]{{1,40}}[. _][a-z]{{2,5}}(?![^\W_])
-        | [\w-]{{2,40}}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?:[ _]-[ _]|@)
+        | [\w-]{{2,40}}\.(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?:[ _]-[ _]|[@_])
     )[ ._-]*""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ADDRESS = re.compile(rf"\bwww\b|\w\.(?:{_DOMAINS})\b", re.IGNORECASE)
+_ADDRESS = re.compile(rf"\W*(?:www\b|[\w-]+\.(?:{_DOMAINS})\b)", re.IGNORECASE)
 # `(500) Days` and `(T)Raumschiff` begin with a bracket of their own.
 _BRACKET = re.compile(
     r"[ ._-]*(?:\[([^\]]{0,150})\]|【([^】]{0,150})】|\{([^}]{0,150})\}|\((?!\d{1,3}\))([^)]{3,150})\))[ ._-]*"
@@ -61,12 +61,7 @@ def _inside(bracket: re.Match[str]) -> str:
 
 def _is_name(text: str) -> bool:
     words = plain_words(text)
-    return bool(words) and not (
-        _is_tag(words[0])
-        or _YEAR.fullmatch(words[0])
-        or _ADDRESS.match(text, len(words[0]) - 1)
-        or words[0] == "www"
-    )
+    return bool(words) and not (_is_tag(words[0]) or _YEAR.fullmatch(words[0]) or _ADDRESS.match(text))
 
 
 def _is_tag(word: str) -> bool:

@@ -4,29 +4,32 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sniffarr.names.forms import EPISODE, EPISODE_WORDS_AFTER, SEASON, SPELLED, either
+from sniffarr.names.forms import EPISODE, EPISODE_AFTER, NO_NUMBER, OF, SEASON, SPELLED, YEAR, Doubt
 
 MAX_RANGE = 2000
 """The most numbers that one name gives."""
 
 _MAX_SEASON_STEP = 60
-_NOT_A_COUNT = r"(?! ?(?:bits?|[gmt]b|fps|ch|kbps)\b)(?! \d(?: ?[gmt]b|ch)\b)"
+RESOLUTIONS = (480, 576, 720, 1080, 2160)
+NOT_A_MEASURE = r"(?! ?(?:bits?|fps|ch|kbps|min)\b|(?: \d\d?)? ?(?:[gmt]i?b|[гм]б)\b)"
 _TO = r"-|~|to|thru|through|a|à|al|ao|bis|по"
 _AND = r"[,&+]|and|et|y|e(?= )|и|i"
 
 _NEXT_EPISODE = re.compile(
     rf"(?P<gap> ?(?:(?P<to>{_TO})|(?P<and>{_AND}))? ?)"
-    rf"(?P<prefix>s(?P<season>\d{{1,4}}) ?e|(?P<cross>\d{{1,2}})[xх]|{EPISODE} ?|e|[xх](?!26[456]))?"
-    rf"(?P<n>\d{{1,5}})(?:v\d)?(?:\b|(?=[exх]\d|s\d)){_NOT_A_COUNT}"
+    rf"(?P<prefix>s(?P<season>\d{{1,4}}) ?e|(?P<cross>\d{{1,2}})[xх]|(?P<word>{EPISODE}) ?|e|[xх](?!26[456]))?"
+    rf"(?P<n>\d{{1,5}})(?:v\d)?(?:\b|(?=[exх]\d|s\d)){NOT_A_MEASURE}"
 )
 _NEXT_SEASON = re.compile(
     rf"(?P<gap> {{0,2}}(?:(?P<to>{_TO})|(?P<and>(?:, )?(?:{_AND})))? {{0,2}})(?P<prefix>s|{SEASON} ?)?"
-    rf"(?P<n>\d{{1,2}})(?:\b|(?=s\d)){_NOT_A_COUNT}(?!(?:-\d+)? ?{either(EPISODE_WORDS_AFTER)}\b(?![ :]+\d{{1,3}}\b))"
+    rf"(?P<n>\d{{1,2}})(?:\b|(?=s\d)){NOT_A_MEASURE}"
+    rf"(?!(?:-\d+)? {{0,2}}(?:{EPISODE_AFTER}\b{NO_NUMBER}|{OF} ?\d))"
 )
-_TOTAL = re.compile(r" ?(?:of|из|iz|de) ?\d{1,4}\b")
+_TOTAL = re.compile(rf" ?{OF} ?\d{{1,4}}\b")
 _EPISODE_AFTER_SEASON = re.compile(
     r"(?:(?: -)? (?:part|cour) \d)?(?:\)? {1,2}-{1,2} {1,2}(?=\d)|(?: |-|[ ,]{0,2}[\[(#])(?=\d\d))"
-    rf"(?!(?:19|20)\d\d|480|576|720|1080|2160)(?P<e>\d{{1,4}})(?:v\d)?\b{_NOT_A_COUNT}(?! ?{EPISODE}\b| \d\d \d\d)"
+    rf"(?!{YEAR}|480|576|720|1080|2160)(?P<e>\d{{1,4}})(?:v\d)?\b{NOT_A_MEASURE}"
+    rf"(?! ?{EPISODE}\b| \d\d \d\d)"
 )
 _MORE_WORDS = re.compile(r"[ -]?[^\W\d]")
 
@@ -36,7 +39,7 @@ class Mark(NamedTuple):
     end: int
     seasons: tuple[int, ...] = ()
     episodes: tuple[int, ...] = ()
-    doubtful: bool = False
+    doubt: Doubt = Doubt.NONE
 
 
 def span(first: int, last: int) -> tuple[int, ...]:
@@ -44,21 +47,22 @@ def span(first: int, last: int) -> tuple[int, ...]:
     return tuple(range(first, last + 1)) if 0 < last - first < MAX_RANGE else (first,)
 
 
-def follow(found: re.Match[str], doubtful: bool, is_file: bool) -> Mark | None:
+def follow(found: re.Match[str], doubt: Doubt, is_file: bool) -> Mark | None:
     """The mark that a form has found the beginning of."""
     text, (start, end), groups = found.string, found.span(), found.groupdict()
     season, episode, last = groups.get("s"), groups.get("e"), groups.get("last")
-    seasons = (_number(season),) if season else ()
+    seasons: tuple[int, ...] = (_number(season),) if season else ()
     if episode:
         first = _number(episode)
         if (total := groups.get("of")) and total.isdecimal() and int(total) < first:
             return None
         if last:
-            return Mark(start, end, seasons, span(first, int(last)), doubtful)
+            return Mark(start, end, seasons, span(first, int(last)), doubt)
         seasons, episodes, end = more_episodes(text, end, seasons, first, loosely=not seasons)
-        return Mark(start, end, seasons, episodes, doubtful)
+        return Mark(start, end, seasons, episodes, doubt)
     if not season:
-        return Mark(start, end)
+        count = groups.get("count")
+        return Mark(start, end, (), span(1, int(count)) if count else ())
     if last:
         return Mark(start, end, span(seasons[0], int(last)))
     if found.end("s") == end:
@@ -67,8 +71,8 @@ def follow(found: re.Match[str], doubtful: bool, is_file: bool) -> Mark | None:
         end = total.end()
     if len(seasons) == 1 and (after := _EPISODE_AFTER_SEASON.match(text, end)):
         seasons, episodes, end = more_episodes(text, after.end(), seasons, int(after["e"]), loosely=True)
-        return Mark(start, end, seasons, episodes, doubtful)
-    return Mark(start, end, seasons, (), doubtful)
+        return Mark(start, end, seasons, episodes, doubt)
+    return Mark(start, end, seasons, (), doubt)
 
 
 def _number(written: str) -> int:
@@ -103,9 +107,9 @@ def more_episodes(
 
 def _continues(step: re.Match[str], previous: int, loosely: bool) -> bool:
     number, gap = int(step["n"]), step["gap"]
-    if step["prefix"]:
-        return True
-    if number - previous > 100 and (number in (480, 576, 720, 1080, 2160) or number > 1900):
+    if step["prefix"]:  # `S02E05 - Episode 17` has a dull title.
+        return loosely or not (step["word"] and " " in gap)
+    if number - previous > 100 and (number in RESOLUTIONS or number > 1900):
         return False
     if gap == " ":  # `S01E01_02`, with the underscore read as a space.
         return number == previous + 1 and step["n"][0] == "0" and not loosely

@@ -1,24 +1,25 @@
 """One pass over a name's words, which sorts out its tags, marks, dates, years and bare numbers."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from sniffarr.names.dates import MONTHS, Dated, date_at
+from sniffarr.names.dates import MONTHS, Dated, date_at, may_begin_date
 from sniffarr.names.files import VIDEO
-from sniffarr.names.forms import DIGIT, FORMS
+from sniffarr.names.forms import DIGIT, FORMS, Forms
 from sniffarr.names.lead_in import lead_in
 from sniffarr.names.marks import Mark, follow
-from sniffarr.names.tags import PAIRS, TAGS, Tag, compound_tag, frame_tag
+from sniffarr.names.tags import BY_LINES, CODEC, PAIRS, TAGS, Tag, compound_tag, frame_tag
 
 MAX_NAME = 1000
 """The rules read this many characters of a name."""
 
-YEARS = range(1880, 2040)
+_YEARS = range(1880, 2040)
 """Later numbers belong to titles: `Blade Runner 2049`."""
 
-_EXTENSIONS = (VIDEO | {"iso", "srt", "nzb", "torrent"}) - {"ts", "divx"}
+_LONGEST_WORD = 40
+_EXTENSIONS = (VIDEO | {"srt", "nzb", "torrent"}) - {"ts"}
 _SAME_LENGTH = str.maketrans({"İ": "i", "–": "-", "—": "-", "‒": "-", "～": "~", "\xa0": " ", "ё": "е"})
 _PUNCTUATION = re.compile(r"[^\w ]")
 _ASCII_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in range(256))
@@ -29,10 +30,8 @@ _FRAME = re.compile(r"(\d{3,4}) ?[*×x] ?(\d{3,4})p?\b")
 _PAIR_BEGINNINGS = frozenset(first for first, _ in PAIRS)
 
 
-class Tagged(NamedTuple):
-    start: int
-    end: int
-    tag: Tag
+Tagged = tuple[int, int, Tag]
+"""Where a tag starts and ends."""
 
 
 class _Word(NamedTuple):
@@ -40,33 +39,36 @@ class _Word(NamedTuple):
 
     tag: Tag | None
     begins_pair: bool
-    forms: Sequence[tuple[re.Pattern[str], bool]]
+    forms: Forms
     offset: int
     """Where in the word its forms begin: `TitleS01E02`."""
     begins_date: bool
+    is_year: bool
     is_number: bool
 
 
+@lru_cache(maxsize=1 << 13)
 def _classify(word: str) -> _Word | None:
-    tag = TAGS.get(word) or compound_tag(word)
+    begins_pair = word in _PAIR_BEGINNINGS
+    if tag := TAGS.get(word) or compound_tag(word):
+        return _Word(tag, begins_pair, [], 0, begins_date=False, is_year=False, is_number=False)
     letters = _LETTERS.findall(word)[0] or DIGIT
-    forms, offset = () if tag else FORMS.get(letters, ()), 0
+    is_year = len(word) == 4 and word.isascii() and word.isdecimal() and int(word) in _YEARS
+    forms, offset = [] if is_year else FORMS.get(letters, []), 0
     if not forms and (glued := _GLUED_MARK.search(word)):
         forms, offset = FORMS["s"], glued.start()
-    begins_date = not tag and (letters == DIGIT or word in MONTHS)
-    if tag or forms or begins_date or word in _PAIR_BEGINNINGS:
-        return _Word(tag, word in _PAIR_BEGINNINGS, forms, offset, begins_date, bool(_NUMBER.fullmatch(word)))
+    begins_date = letters == DIGIT or word in MONTHS
+    if forms or begins_date or begins_pair:
+        return _Word(None, begins_pair, forms, offset, begins_date, is_year, bool(_NUMBER.fullmatch(word)))
     return None
 
 
 _KNOWN = {word: _classify(word) for word in (*TAGS, *FORMS, *MONTHS, *_PAIR_BEGINNINGS)}
-_classify_with_digits = lru_cache(maxsize=1 << 13)(_classify)
+"""Every word of letters alone that means something. Words with digits are too many to list."""
 
 
 class Scan:
     """Positions are the same in `name` and in `text`, its lower case with spaces for dots and underscores."""
-
-    __slots__ = ("dates", "group", "is_file", "marks", "name", "numbers", "start", "tags", "text", "years")
 
     def __init__(self, name: str) -> None:
         name = name[:MAX_NAME].strip()
@@ -74,9 +76,14 @@ class Scan:
         self.is_file = bool(stem) and ending.lower() in _EXTENSIONS
         self.name = name = stem if self.is_file else name
         self.start, self.group = lead_in(name)
+        self.limit = len(name)
+        """Where the first tag that ends the title stands."""
         self.tags: list[Tagged] = []
+        self.traits: set[str] = set()
+        self.video: Tagged | None = None
+        """A tag that only video has."""
         self.marks: list[Mark] = []
-        self.dates: list[Dated] = []
+        self.dated: Dated | None = None
         self.years: list[int] = []
         """Where each stands."""
         self.numbers: list[tuple[int, int]] = []
@@ -89,43 +96,62 @@ class Scan:
             self.text = text.translate(_SAME_LENGTH).lower()
             spaced = _PUNCTUATION.sub(" ", self.text)
         self._sort(spaced.split(" "))
+        self._sum_up_tags()
+
+    def written(self, found: Tagged | Mark | Dated) -> str:
+        """The fragment of the name that something was read from."""
+        return self.name[found[0] : found[1]]
 
     def _sort(self, words: list[str]) -> None:
         end, taken = -1, 0
-        for word, following in zip(words, [*words[1:], ""], strict=True):
+        for word, following in pairwise([*words, ""]):
             start = end + 1
             end = start + len(word)
             if start < taken or not word:
                 continue
-            known = _KNOWN.get(word) if word.isalpha() else _classify_with_digits(word[:40])
+            known = _KNOWN.get(word) if word.isalpha() else _classify(word[:_LONGEST_WORD])
             if known is None:
                 continue
             if known.begins_pair and (pair := PAIRS.get((word, following))):
                 taken = end + 1 + len(following)
-                self.tags.append(Tagged(start, taken, pair))
+                self.tags.append((start, taken, pair))
             elif known.tag:
-                self.tags.append(Tagged(start, end, known.tag))
+                self.tags.append((start, end, known.tag))
+            elif (
+                known.begins_date and may_begin_date(word, following) and (dated := date_at(self.text, start))
+            ):
+                self.dated, taken = self.dated or dated, dated.end
             else:
-                taken = self._take(known, word, start)
+                taken = self._take(known, start, end)
 
-    def _take(self, known: _Word, word: str, start: int) -> int:
-        """Record the date, mark or number that begins here, if any, and say where it ends."""
-        text, end = self.text, start + len(word)
-        if known.begins_date and (dated := date_at(text, start)):
-            self.dates.append(dated)
-            return dated.end
-        for pattern, doubtful in known.forms:
+    def _take(self, known: _Word, start: int, end: int) -> int:
+        """Record the mark, frame size or number that begins here, if any, and say where it ends."""
+        text = self.text
+        for pattern, doubt in known.forms:
             found = pattern.match(text, start + known.offset)
-            if found and (mark := follow(found, doubtful, self.is_file)):
+            if found and (mark := follow(found, doubt, self.is_file)):
                 self.marks.append(mark)
                 return mark.end
         if not known.is_number:
             return end
         if (frame := _FRAME.match(text, start)) and (tag := frame_tag(int(frame[1]), int(frame[2]))):
-            self.tags.append(Tagged(start, frame.end(), tag))
+            self.tags.append((start, frame.end(), tag))
             return frame.end()
-        if len(word) == 4 and word.isdecimal() and int(word) in YEARS:
+        if known.is_year:
             self.years.append(start)
         else:
             self.numbers.append((start, end))
         return end
+
+    def _sum_up_tags(self) -> None:
+        for tagged in self.tags:
+            start, end, tag = tagged
+            self.traits.add(tag.trait)
+            if start == self.start:  # A title's first word, as in `4K.Nature`, unless it is `1080p`.
+                if tag.trust != BY_LINES:
+                    continue
+                self.start = end + 1
+            elif tag.ends_title and self.start < start < self.limit:
+                self.limit = start
+            if not self.video and tag.ends_title and (tag.quality or tag.source or tag.trait == CODEC):
+                self.video = tagged

@@ -1,24 +1,35 @@
 """The first filter: what is never worth storing."""
 
-import itertools
 import re
 from collections.abc import Sequence
 
 import regex
 
-from sniffarr.names import files as types
-from sniffarr.names.files import extension, is_extra
-from sniffarr.names.reader import read
-from sniffarr.names.text import plain_words
-from sniffarr.names.unwanted import SIGNS, Sign
-from sniffarr.values import MIB, File, Kind, Rejection
+from sniffarr.names.files import (
+    ARCHIVE,
+    AUDIO,
+    BAIT,
+    BOOK,
+    DISC_IMAGE,
+    PROGRAM,
+    VIDEO,
+    extension,
+    is_sample,
+)
+from sniffarr.names.forms import Doubt
+from sniffarr.names.scan import Scan
+from sniffarr.names.unwanted import unwanted_by_words
+from sniffarr.values import MIB, File, Rejection
 
 MIN_SIZE = 50 * MIB
 
-_MEDIA = types.VIDEO | types.AUDIO
-_RUNS = types.PROGRAM | types.BAIT
-_TYPED = _MEDIA | _RUNS | types.BOOK | types.DISC_IMAGE | types.ARCHIVE
-_FIRST_WORDS = frozenset(phrase.split()[0] for phrase in SIGNS)
+_MEDIA = VIDEO | AUDIO
+_RUNS = PROGRAM | BAIT
+_DISGUISES = _RUNS | {"arj", "zipx"}
+_TELLING = (_RUNS | BOOK | DISC_IMAGE | VIDEO) - {"com"}
+"""Extensions that show a name to be a file's. `com` is far more often a site's."""
+_ARCHIVE_PART = re.compile(r"[r-z\d]\d\d")
+_FILM_YEAR = re.compile(r"\((?:19|20)\d\d\)")
 
 
 class Screen:
@@ -33,14 +44,18 @@ class Screen:
         """Why a torrent is rejected, or None to store it. Without files, the name and size decide."""
         if not files and _names_a_file(name):
             files = [File(name, size)]
-        payload = _payload(files)
-        if _is_fake(name, payload, files):
+        sizes = _bytes_by_extension(files)
+        payload = max(sizes, key=sizes.__getitem__, default="")
+        is_doubtful = bool(files) and payload not in _MEDIA
+        if is_doubtful and _is_fake(name, payload, files):
             return Rejection.FAKE
-        if reason := _by_words(name, payload) or _by_payload(name, payload):
+        if reason := unwanted_by_words(name, files, is_media=payload in _MEDIA):
+            return reason
+        if is_doubtful and (reason := _by_contents(name, payload, sizes)):
             return reason
         if size < MIN_SIZE:
             return Rejection.SMALL
-        if files and payload not in _MEDIA and not _has_media(name, files):
+        if is_doubtful and _MEDIA.isdisjoint(sizes) and payload not in DISC_IMAGE:
             return Rejection.NO_MEDIA
         if not (self._allows_ascii and name.isascii()) and self._foreign_letter.search(name):
             return Rejection.SCRIPT
@@ -62,85 +77,48 @@ def _script_class(script: str) -> str:
 
 def _names_a_file(name: str) -> bool:
     ending = extension(name)
-    if ending in ("com", "scr", "ts"):  # Also a site's address, a screener and a telesync.
-        return _is_disguised(name)
-    return (ending in _TYPED and ending not in types.AUDIO and ending not in types.ARCHIVE) or _is_disguised(
-        name
-    )
+    # In capitals, `SCR` is a screener and `DMG` a release group.
+    return ending == "exe" or (ending in _TELLING and name.endswith(ending)) or _is_disguised(name)
 
 
-def _payload(files: Sequence[File]) -> str:
-    """The extension that holds the most bytes, not counting the samples that fakes are padded with."""
+def _bytes_by_extension(files: Sequence[File]) -> dict[str, int]:
     sizes: dict[str, int] = {}
     for path, size in files:
         ending = extension(path)
         sizes[ending] = sizes.get(ending, 0) + size
-    if not _RUNS.isdisjoint(sizes):
+    if not _RUNS.isdisjoint(sizes):  # A fake is padded with a sample, which must not pass for its payload.
         for path, size in files:
-            if (ending := extension(path)) in types.VIDEO and is_extra(path):
-                sizes[ending] -= size
-    return max(sizes, key=sizes.__getitem__, default="")
+            if is_sample(path):
+                sizes[extension(path)] -= size
+    return sizes
 
 
 def _is_disguised(path: str) -> bool:
-    """`Film.mkv.lnk`: a viewer that hides the last extension shows a video."""
-    ending = extension(path)
-    is_trap = ending in _RUNS or ending in ("arj", "zipx")
-    return is_trap and extension(path.rstrip(". ").rpartition(".")[0]) in types.VIDEO
+    """`Film.mkv.lnk`: a file manager that hides the last extension shows a video."""
+    return extension(path) in _DISGUISES and extension(path.rstrip(". ").rpartition(".")[0]) in VIDEO
 
 
 def _is_fake(name: str, payload: str, files: Sequence[File]) -> bool:
-    if not files or payload in _MEDIA:
-        return False
-    if payload in types.BAIT or any(_is_disguised(path) for path, _ in files):
+    """Whether a torrent that is not mostly media poses as a video and holds something that runs."""
+    if payload in ("lnk", "pif", "scr") or any(_is_disguised(path) for path, _ in files):
         return True
-    if payload not in types.PROGRAM:
+    # Scene films come in archives and on disc images, often with a tracker's `.url` beside them.
+    is_packed = payload in ARCHIVE or payload in DISC_IMAGE or _ARCHIVE_PART.fullmatch(payload)
+    if is_packed or not any(extension(path) in _RUNS for path, _ in files):
         return False
-    has_sample = any(extension(path) in types.VIDEO and "sample" in plain_words(path) for path, _ in files)
-    return has_sample or _claims_video(name)
+    return _claims_video(name) or (payload in _RUNS and any(is_sample(path) for path, _ in files))
 
 
 def _claims_video(name: str) -> bool:
-    reading = read(name)
-    return bool(reading.kind is not Kind.UNKNOWN or reading.source or reading.quality)
+    # Bare numbers do not count: a version reads much like an episode.
+    scan = Scan(name)
+    return bool(scan.video) or any(mark.seasons and mark.doubt is Doubt.NONE for mark in scan.marks)
 
 
-def _by_words(name: str, payload: str) -> Rejection | None:
-    words = plain_words(name)
-    if _FIRST_WORDS.isdisjoint(words):
-        return None
-    phrases = dict.fromkeys([*words, *map(" ".join, itertools.pairwise(words))])
-    signs = {phrase: SIGNS[phrase] for phrase in phrases if phrase in SIGNS}
-    if not signs:
-        return None
-    reading = read(name)
-    title = f" {' '.join(plain_words(' '.join(reading.titles)))} "
-    for phrase, sign in signs.items():
-        if _counts(sign, payload, reading.kind is not Kind.UNKNOWN, f" {phrase} " in title):
-            return sign.reason
-    return None
-
-
-def _counts(sign: Sign, payload: str, is_release: bool, in_title: bool) -> bool:
-    if sign.certain:
-        return True
-    if sign.reason is Rejection.ADULT:
-        return not (is_release and in_title)
-    if sign.reason is Rejection.COURSE:
-        return not is_release
-    return not is_release and payload not in _MEDIA
-
-
-def _by_payload(name: str, payload: str) -> Rejection | None:
-    if payload in types.BOOK:
+def _by_contents(name: str, payload: str, sizes: dict[str, int]) -> Rejection | None:
+    if payload in BOOK:
         return Rejection.BOOK
-    if payload in types.PROGRAM or (payload in types.DISC_IMAGE and not _claims_video(name)):
+    is_image = payload in DISC_IMAGE and not _FILM_YEAR.search(name)
+    if (is_image or not PROGRAM.isdisjoint(sizes)) and not _claims_video(name):
         return Rejection.SOFTWARE
     return None
-
-
-def _has_media(name: str, files: Sequence[File]) -> bool:
-    endings = {extension(path) for path, _ in files}
-    return not _MEDIA.isdisjoint(endings) or (
-        not types.DISC_IMAGE.isdisjoint(endings) and _claims_video(name)
-    )

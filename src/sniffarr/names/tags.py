@@ -61,7 +61,7 @@ _TABLE = {
     Tag(trait=MUSIC): "flac mp3 alac 320kbps discography дискография",
     Tag(): """
         aac aac2 aac5 ac-3 ac3d eac3 dts dtshd truehd dd2 dd5 dd51 ddp ddp2 ddp5 ddp7 8-bit 10-bit 12bit 8bits
-        10bits hdr hdr10 hdr10plus dovi ntsc hsbs mkv avi mp4 amzn dsnp hmax atvp dual-audio multi-audio
+        10bits hdr hdr10 hdr10plus dovi ntsc hsbs mkv avi mp4 iso amzn dsnp hmax atvp dual-audio multi-audio
         truefrench subfrench vff vfq vfi vf2 multisub esub esubs engsub swesub nlsubs dublado legendado
         subtitulado castellano readnfo nfofix dirfix prooffix samplefix syncfix rerip cd1 cd2 cd3 2cd
     """,

@@ -14,7 +14,7 @@ _PLAIN_LETTERS = str.maketrans(
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_DOTTED_LETTERS = re.compile(r"(?<!\w)[^\W\d](?:[.*-][^\W\d](?![\w'])){1,}")
+_DOTTED_LETTERS = re.compile(r"(?<!\w)[^\W\d](?:[.*-][^\W\d](?![\w']))+")
 _SEASON_OF_EPISODE = re.compile(r" (s\d\d)e\d")
 _SPACED_LETTERS = re.compile(r" [^\W\d](?: [^\W\d](?= ))+")
 _SPACED_APOSTROPHE = re.compile(r" (s|t|ll|re|ve)(?= )")
@@ -71,6 +71,11 @@ def _spaced(folded: str) -> str:
 def plain_words(text: str) -> list[str]:
     """The folded words of a text, all of them and in order, for looking up in tables."""
     return _spaced(_fold(text)).split()
+
+
+def phrases(table: str) -> frozenset[str]:
+    """The entries of a comma-separated table, each as its `plain_words` joined by spaces."""
+    return frozenset(filter(None, (" ".join(plain_words(entry)) for entry in table.split(","))))
 
 
 def fold_title(text: str) -> str:
