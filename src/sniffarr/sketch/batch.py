@@ -67,13 +67,14 @@ class Batch:
         wanted = groups >= 0
         if not wanted.all():
             return self.only(wanted).union(groups[wanted], size)
-        key = np.uint32 if size < 1 << 32 - WORD_BITS else np.uint64  # narrow keys sort twice as fast
-        keys = np.repeat(groups.astype(key) << WORD_BITS, self.sizes) | self.words
+        # Narrow keys sort twice as fast.
+        key: type[np.unsignedinteger] = np.uint32 if size < 1 << 32 - WORD_BITS else np.uint64
+        keys = np.repeat((groups << WORD_BITS).astype(key), self.sizes) | self.words
         keys.sort()
         highest = np.ones(len(keys), np.bool_)
         highest[:-1] = (keys[:-1] ^ keys[1:]) >> VALUE_BITS != 0
         keys = keys[highest]
-        bounds = np.searchsorted(keys, np.arange(size + 1, dtype=key) << WORD_BITS)
+        bounds = np.searchsorted(keys, (np.arange(size + 1) << WORD_BITS).astype(key))
         return Batch(keys.astype(np.uint16) & MAX_WORD, np.diff(bounds))
 
     def estimates(self) -> NDArray[np.float64]:

@@ -79,4 +79,6 @@ def full_words(data: NDArray[np.uint8]) -> NDArray[np.uint16]:
         byte, bit = divmod(place * VALUE_BITS, 8)
         pair = fives[:, byte] << 8 | fives[:, min(byte + 1, VALUE_BITS - 1)]
         values[:, place] = pair >> 16 - VALUE_BITS - bit & MAX_VALUE
-    return values.reshape(-1, REGISTERS) | np.arange(REGISTERS, dtype=np.uint16) << VALUE_BITS
+    words = values.reshape(-1, REGISTERS)
+    words |= np.arange(0, MAX_WORD, 1 << VALUE_BITS, dtype=np.uint16)
+    return words

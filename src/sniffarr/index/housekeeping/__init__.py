@@ -1,0 +1,1 @@
+"""Keeps the database bounded: by age, by size, and by the room on its disk."""

@@ -1,0 +1,1 @@
+"""How many peers releases and works have, and the tops that follow."""

@@ -1,0 +1,153 @@
+"""Work out, on one snapshot, what a recount has to write. This runs in a child process.
+
+Windows slide by the hour, so the first recount of an hour reads every sketch. Until the next, windows only
+gain, and a recount reads just the releases and works that changed. Those include the busiest works, which
+hold most of the sketches; so their unions are stored, and only the hour's new sketches are added to them.
+"""
+
+import gc
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from sqlalchemy import Connection
+
+from sniffarr.index.popularity.ranking import rank
+from sniffarr.index.popularity.tally import HORIZON, WINDOWS, portions, tally, top_up
+from sniffarr.sketch import Ints
+from sniffarr.store.peers import snapshot
+from sniffarr.store.peers.counts import Mark, load_mark
+from sniffarr.store.peers.snapshot import Members, Rosters, Sketches
+from sniffarr.store.peers.tops import Chart, Place
+from sniffarr.store.peers.voices import voicings
+from sniffarr.values import DAY, HOUR
+
+BUSY = 256
+"""From this many releases and sketches, a work's unions are stored."""
+NOISE = 0.03
+"""A sketch's standard error. A smaller change is not worth a write, nor a second reading."""
+
+_WORKS_AT_ONCE = 500
+
+
+@dataclass
+class Recount:
+    mark: Mark
+    full: bool
+    releases: Ints
+    """Rows of an id and its peers, for those that changed enough."""
+    works: Ints
+    """Rows of an id, its releases, its checksum and all its counts, for those that changed."""
+    emptied: list[int]
+    """Works that have no releases any more."""
+    unions: dict[int, list[bytes]] = field(repr=False)
+    tops: dict[Chart, list[Place]] = field(repr=False)
+
+
+def recount(db: Connection, languages: Sequence[str], now: int) -> Recount:
+    # Millions of short-lived tuples and no cycles: collecting would only cost time.
+    gc.disable()
+    try:
+        return _Recounter(db, list(languages), now).run()
+    finally:
+        gc.enable()
+
+
+class _Recounter:
+    def __init__(self, db: Connection, languages: list[str], now: int) -> None:
+        self.db = db
+        self.languages = languages
+        self.now = now
+        self.hour = now // HOUR * HOUR
+        self.voicings = len(voicings(languages))
+        self.rosters = snapshot.load_rosters(db, languages)
+        self.counts = np.zeros((len(self.rosters.works), self.voicings, 2 * WINDOWS), np.int64)
+        self.busy = snapshot.summed_up_works(db)
+        self.unions: dict[int, list[bytes]] = {}
+
+    def run(self) -> Recount:
+        last, works = load_mark(self.db), self.rosters.works
+        stored, stored_counts = snapshot.load_counts(self.db)
+        kept = np.isin(stored.works, works)
+        before = Rosters(works, np.zeros_like(works), np.zeros_like(works))
+        # Counts written for other languages, perhaps by a recount that never finished, have another shape.
+        row = self.voicings * 2 * WINDOWS
+        comparable = last and last.languages == self.languages and stored_counts.size == len(kept) * row
+        if comparable:
+            at = np.searchsorted(works, stored.works[kept])
+            before.releases[at], before.checksums[at] = stored.releases[kept], stored.checksums[kept]
+            self.counts[at] = stored_counts.reshape(-1, *self.counts.shape[1:])[kept]
+        old = self._rows(before)
+
+        if last and comparable and last.at >= self.hour:
+            full, releases = False, self._count_changes(last.cursor, before)
+        else:
+            full, releases = True, self._count(snapshot.load_members(self.db, self.languages, None), None)
+        new, emptied = self._rows(self.rosters), stored.works[~kept].tolist()
+        self.unions |= {work: [] for work in emptied}
+        unread = set(self.busy.tolist()) - set(self.unions)
+        return Recount(
+            mark=Mark(self.now, snapshot.last_change(self.db), self.languages),
+            full=full,
+            releases=releases,
+            works=new[(new != old).any(axis=1)],
+            emptied=emptied,
+            unions=self.unions,
+            tops=rank(self.db, works, self.counts, self.languages, unread),
+        )
+
+    def _rows(self, rosters: Rosters) -> Ints:
+        return np.column_stack([*rosters, self.counts.reshape(-1, self.voicings * 2 * WINDOWS)])
+
+    def _count_changes(self, cursor: int, before: Rosters) -> Ints:
+        works, releases, checksums = self.rosters
+        ids, starts = snapshot.load_changes(self.db, cursor)
+        touched = snapshot.load_members(self.db, self.languages, np.unique(ids))
+        late = touched.works[np.isin(touched.ids, ids[starts <= self.hour - DAY])]
+        regrouped = checksums != before.checksums
+        changed = regrouped | np.isin(works, touched.works)
+        # A union cannot give a release back, and a late sketch may belong to a window before.
+        upset = regrouped & (abs(releases - before.releases) >= NOISE * releases - 1) | np.isin(works, late)
+        topped = changed & np.isin(works, self.busy) & ~upset
+        self._top_up(works[topped])
+        releases[topped] = before.releases[topped]  # so that small changes add up to a large one
+
+        reread = works[changed & ~topped]
+        ids = np.union1d(touched.ids, snapshot.releases_of(self.db, reread))
+        members = snapshot.load_members(self.db, self.languages, ids)
+        return self._count(
+            members._replace(works=members.works * np.isin(members.works, reread)), members.ids
+        )
+
+    def _top_up(self, works: Ints) -> None:
+        recent = []
+        for owners, starts, batch in snapshot.changed_sketches(self.db):
+            today = starts > self.hour - DAY
+            recent.append(Sketches(owners[today], starts[today], batch.only(today)))
+        members = snapshot.load_members(
+            self.db, self.languages, np.unique(snapshot.load_changes(self.db, 0)[0])
+        )
+        for start in range(0, len(works), _WORKS_AT_ONCE):
+            part = works[start : start + _WORKS_AT_ONCE]
+            counts = top_up(part, snapshot.unions_of(self.db, part), members, recent, self.voicings)
+            self.counts[np.searchsorted(self.rosters.works, part), :, :WINDOWS] = counts
+
+    def _count(self, members: Members, ids: Ints | None) -> Ints:
+        """Count the members and their works from every sketch. `ids` is None when they are all there are."""
+        peers = np.zeros_like(members.ids)
+        was_busy = set(self.busy.tolist())
+        for portion in portions(members):
+            sketches = snapshot.sketches_of(self.db, portion.ids, self.hour - HORIZON)
+            found = tally(portion, sketches, self.hour, self.voicings)
+            peers[np.searchsorted(members.ids, portion.ids)] = found.release_peers
+            real = found.works > 0
+            self.counts[np.searchsorted(self.rosters.works, found.works[real])] = found.counts[real]
+            self.unions |= {work: [] for work in was_busy.intersection(found.works.tolist())}
+            busy = real & (found.weights >= BUSY)
+            by_work = zip(*(union.only(busy).encode() for union in found.unions), strict=True)
+            self.unions.update(zip(found.works[busy].tolist(), map(list, by_work), strict=True))
+
+        stored, just_counted = snapshot.load_stored_peers(self.db, ids, self.now - HOUR)
+        # A lookup's answer stands until its sketch has had time to arrive.
+        worth_writing = (abs(peers - stored) > NOISE * stored) & ((peers > 0) | (just_counted == 0))
+        return np.column_stack([members.ids, peers])[worth_writing]

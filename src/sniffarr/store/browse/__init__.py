@@ -1,0 +1,1 @@
+"""What the catalogue pages read."""

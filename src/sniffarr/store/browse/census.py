@@ -1,0 +1,93 @@
+"""The counts behind Stats and Home: taken now and then, and stored for every replica to serve."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from sniffarr.store.examinations import count_pending
+from sniffarr.store.meta import recall, remember
+from sniffarr.store.peers.voices import narrowest_voice
+from sniffarr.store.tables.queue import rejection
+from sniffarr.store.tables.releases import audio, release
+from sniffarr.values import DAY, Kind, Layer, Rejection, VideoSource, Voice
+
+MAX_DAYS = 3660
+OTHER_KINDS = (Kind.MUSIC, Kind.BOOK, Kind.SOFTWARE, Kind.OTHER)
+"""What the catalogue shows as "other". It shows no adult release, and counts none."""
+
+_NAME = "census"
+_SHOWN = release.c.kind != Kind.ADULT
+
+
+class AudioCounts(NamedTuple):
+    language: str
+    marker: int
+    likely: int
+    unlikely: int
+
+
+class Census(BaseModel, frozen=True):
+    taken_at: int | None = None
+    kinds: dict[Kind, int] = {}
+    layers: dict[Layer, int] = {}
+    sources: dict[VideoSource, int] = {}
+    audio: list[AudioCounts] = []
+    rejected: dict[Rejection, int] = {}
+    pending: int = 0
+    new_day: int = 0
+    """Stored in the 24 hours before it was taken."""
+    days: dict[int, int] = {}
+    """Stored on each UTC day, by how many days before it was taken."""
+
+    @property
+    def total(self) -> int:
+        return sum(self.kinds.values())
+
+
+def take_census(db: sa.Connection, languages: Sequence[str], now: int) -> Census:
+    kinds = Counter(dict.fromkeys((Kind.MOVIE, Kind.SERIES, Kind.OTHER, Kind.UNKNOWN), 0))
+    layers: Counter[Layer] = Counter()
+    sources: Counter[VideoSource] = Counter()
+    days: Counter[int] = Counter()
+    new_day = 0
+    traits = *release.c["kind", "layer", "source"], (release.c.first_seen // DAY).label("day")
+    tally = sa.select(*traits, sa.func.count(), sa.func.count().filter(release.c.first_seen > now - DAY))
+    for kind, layer, source, day, number, new in db.execute(tally.where(_SHOWN).group_by(*traits)).all():
+        kinds[Kind.OTHER if kind in OTHER_KINDS else kind] += number
+        layers[layer] += number
+        sources[source] += number
+        days[now // DAY - day] += number
+        new_day += new
+    reasons = sa.select(rejection.c.reason, sa.func.count()).group_by(rejection.c.reason)
+    return Census(
+        taken_at=now,
+        kinds=kinds,
+        layers=dict(sorted(layers.items())),
+        sources=dict(sorted(sources.items())),
+        audio=[_audio_counts(db, tag) for tag in languages],
+        rejected=dict(db.execute(reasons.order_by(rejection.c.reason)).all()),
+        pending=count_pending(db),
+        new_day=new_day,
+        days={ago: number for ago, number in days.items() if 0 <= ago < MAX_DAYS},
+    )
+
+
+def _audio_counts(db: sa.Connection, language: str) -> AudioCounts:
+    known = audio.c.marker | audio.c.probability.is_not(None)
+    counts = (sa.func.count().filter(narrowest_voice() == v) for v in (Voice.MARKER, Voice.LIKELY, Voice.ANY))
+    query = (
+        sa.select(*counts).select_from(audio.join(release)).where(audio.c.language == language, known, _SHOWN)
+    )
+    return AudioCounts(language, *db.execute(query).one())
+
+
+def save_census(db: sa.Connection, census: Census) -> None:
+    remember(db, _NAME, census.model_dump(mode="json"))
+
+
+def load_census(db: sa.Connection) -> Census:
+    """An empty one until the first is taken."""
+    return Census.model_validate(recall(db, _NAME) or {})

@@ -1,0 +1,1 @@
+"""Sketches, counts and tops."""

@@ -1,0 +1,94 @@
+"""The peers of releases and works, as recounts write them."""
+
+import struct
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from sniffarr.store import changes
+from sniffarr.store.meta import recall, remember
+from sniffarr.store.peers.sketches import PeerCounts
+from sniffarr.store.sql import insert_rows, update_rows
+from sniffarr.store.tables.peers import sketch_change, work_peers, work_sketch
+from sniffarr.store.tables.releases import activity, release
+from sniffarr.store.tables.works import work
+
+_MARK = "recount"
+
+
+class Mark(NamedTuple):
+    """Where the last finished recount stood."""
+
+    at: int
+    cursor: int
+    """The last row of `sketch_change` that it saw."""
+    languages: list[str]
+
+
+class WorkCount(NamedTuple):
+    """A row of `work_peers`."""
+
+    work_id: int
+    releases: int
+    checksum: int
+    counts: bytes
+
+
+def load_mark(db: sa.Connection) -> Mark | None:
+    stored = recall(db, _MARK)
+    return Mark(*stored) if stored else None
+
+
+def save_mark(db: sa.Connection, mark: Mark) -> None:
+    remember(db, _MARK, mark)
+
+
+def set_release_peers(db: sa.Connection, peers: Mapping[int, int], now: int) -> None:
+    """Releases that gain peers go on the change feed, and imported ones into the RSS feed."""
+    before = sa.select(activity.c["release_id", "peers"], release.c.published_at).join_from(activity, release)
+    rows = db.execute(before.where(activity.c.release_id.in_(list(peers)))).all()
+    update_rows(db, activity, [{"release_id": id_, "peers": number} for id_, number in peers.items()])
+    gained = {id_: not had and published_at is None for id_, had, published_at in rows if peers[id_] > had}
+    changes.refresh(db, [id_ for id_, debut in gained.items() if debut], now)
+    changes.report(db, [id_ for id_, debut in gained.items() if not debut])
+
+
+def surviving_works(db: sa.Connection, ids: Collection[int]) -> set[int]:
+    """Those not deleted since the recount's snapshot. They stay until the transaction ends."""
+    held = sa.select(work.c.id).where(work.c.id.in_(ids)).with_for_update(read=True, key_share=True)
+    return set(db.scalars(held).all())
+
+
+def set_work_counts(db: sa.Connection, counts: Sequence[WorkCount]) -> None:
+    alive = surviving_works(db, [each.work_id for each in counts])
+    rows = [each._asdict() for each in counts if each.work_id in alive]
+    insert_rows(db, work_peers, rows, replace=WorkCount._fields[1:])
+
+
+def forget_work_counts(db: sa.Connection, ids: Sequence[int]) -> None:
+    db.execute(work_peers.delete().where(work_peers.c.work_id.in_(ids)))
+
+
+def set_work_unions(db: sa.Connection, unions: Sequence[tuple[int, Sequence[bytes]]]) -> None:
+    """Replace each work's unions, given in the order of their slots."""
+    alive = surviving_works(db, [work_id for work_id, _ in unions])
+    db.execute(work_sketch.delete().where(work_sketch.c.work_id.in_(alive)))
+    rows = [
+        {"work_id": work_id, "slot": slot, "sketch": sketch}
+        for work_id, sketches in unions
+        if work_id in alive
+        for slot, sketch in enumerate(sketches)
+    ]
+    insert_rows(db, work_sketch, rows)
+
+
+def forget_changes(db: sa.Connection, cursor: int, limit: int) -> int:
+    seen = sa.select(sketch_change.c.id).where(sketch_change.c.id <= cursor).limit(limit)
+    return db.execute(sketch_change.delete().where(sketch_change.c.id.in_(seen))).rowcount
+
+
+def peers_of_works(db: sa.Connection, ids: Collection[int]) -> dict[int, PeerCounts]:
+    rows = db.execute(sa.select(work_peers.c["work_id", "counts"]).where(work_peers.c.work_id.in_(ids))).all()
+    counted = {work_id: PeerCounts(*struct.unpack_from("<3i", counts)) for work_id, counts in rows}
+    return dict.fromkeys(ids, PeerCounts()) | counted

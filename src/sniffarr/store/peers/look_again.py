@@ -1,0 +1,68 @@
+"""The queue of stored releases whose peers are to be looked up again."""
+
+from collections.abc import Mapping, Sequence
+
+import sqlalchemy as sa
+
+from sniffarr.store.peers.counts import set_release_peers
+from sniffarr.store.releases import ids_of, mark_seen
+from sniffarr.store.sql import insert_rows
+from sniffarr.store.tables.peers import look_again
+from sniffarr.store.tables.releases import activity, release
+from sniffarr.store.tables.works import work
+from sniffarr.values import DAY, WEEK, Discovery
+
+
+def due_releases(db: sa.Connection, now: int, limit: int) -> list[int]:
+    """Releases not counted for a day: the wanted, then those searched, then those sighted since."""
+    # Fetching a release counts its peers; importing one does not.
+    fetched_at = sa.case((release.c.discovery == Discovery.IMPORT, 0), else_=release.c.first_seen)
+    counted_at = sa.func.coalesce(activity.c.counted_at, fetched_at)
+    due = sa.select(release.c.id).join_from(activity, release).where(counted_at <= now - DAY).limit(limit)
+    seen, searched = activity.c.last_seen, activity.c.searched_at
+    reasons = (
+        due.where(release.c.work_id.in_(sa.select(work.c.id).where(work.c.wanted))).order_by(counted_at),
+        due.where(searched > now - WEEK, searched > counted_at).order_by(searched.desc()),
+        due.where(seen > now - DAY, seen > counted_at).order_by(seen.desc()),
+    )
+    found: dict[int, None] = {}
+    for reason in reasons:
+        if len(found) < limit:
+            found |= dict.fromkeys(db.scalars(reason).all())
+    return list(found)[:limit]
+
+
+def line_up(db: sa.Connection, ids: Sequence[int], now: int) -> None:
+    """Make these the releases that wait, in this order. Running leases stay."""
+    db.execute(look_again.delete().where(look_again.c.leased_until <= now))
+    uncounted = sa.select(activity.c.release_id).where(
+        activity.c.release_id.in_(ids), sa.func.coalesce(activity.c.counted_at, 0) <= now - DAY
+    )
+    still = set(db.scalars(uncounted.with_for_update(read=True, key_share=True)).all())
+    rows = [{"release_id": id_, "place": place} for place, id_ in enumerate(ids) if id_ in still]
+    insert_rows(db, look_again, rows, skip_existing=True)
+
+
+def lease_releases(db: sa.Connection, limit: int, now: int, until: int) -> list[bytes]:
+    free = (
+        sa.select(release.c.id, release.c.infohash)
+        .join_from(look_again, release)
+        .where(look_again.c.leased_until <= now)
+        .order_by(look_again.c.place)
+        .limit(limit)
+    )
+    leased = dict(db.execute(free.with_for_update(skip_locked=True, of=look_again)).all())
+    db.execute(
+        look_again.update().where(look_again.c.release_id.in_(list(leased))).values(leased_until=until)
+    )
+    return list(leased.values())
+
+
+def record_lookups(db: sa.Connection, peers: Mapping[bytes, int], now: int) -> None:
+    found = {id_: peers[infohash] for infohash, id_ in ids_of(db, list(peers)).items()}
+    db.execute(look_again.delete().where(look_again.c.release_id.in_(list(found))))
+    stamp = activity.update().where(activity.c.release_id.in_(list(found))).values(counted_at=now)
+    stored = db.execute(stamp.returning(activity.c.release_id, activity.c.peers)).all()
+    # The sketch is minutes behind, and until it is recounted Torznab would report a known 0.
+    set_release_peers(db, {id_: found[id_] for id_, had in stored if found[id_] and not had}, now)
+    mark_seen(db, [id_ for id_, number in found.items() if number], now)
