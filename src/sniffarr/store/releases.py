@@ -44,7 +44,7 @@ def rejected_among(db: sa.Connection, infohashes: Sequence[bytes]) -> dict[bytes
 
 
 def add_releases(db: sa.Connection, arrivals: Sequence[Arrival], now: int) -> dict[bytes, tuple[Kind, Layer]]:
-    """Store the arrivals that are neither stored nor blocked, and tell what each was taken for."""
+    """Store the arrivals that are neither stored nor rejected, and tell what each was taken for."""
     if not arrivals:
         return {}
     lock(db, "releases")  # or two replicas could each store one hash of a hybrid
@@ -79,7 +79,7 @@ def _fresh(db: sa.Connection, arrivals: Sequence[Arrival], now: int) -> dict[byt
     every = [infohash for arrival in arrivals for infohash in arrival.draft.hashes]
     stored = ids_of(db, every)
     mark_seen(db, stored.values(), now)
-    taken = set(stored) | {h for h, why in rejected_among(db, every).items() if why == Rejection.BLOCKED}
+    taken = {*stored, *rejected_among(db, every)}
     fresh = {}
     for arrival in arrivals:
         if taken.isdisjoint(own := arrival.draft.hashes):

@@ -80,9 +80,10 @@ class _Search:
 
     def walk(self) -> list[int] | None:
         """The page, unless it lies too deep in the order."""
-        ordered = sa.select(*self.order).where(self.order[0].is_not(None)).order_by(*map(sa.desc, self.order))
-        end = self.db.execute(ordered.offset(_WALKED_AT_MOST).limit(1)).first()
-        within = sa.tuple_(*self.order) >= tuple(end) if end else self.order[0].is_not(None)
+        within: sa.ColumnElement[bool] = self.order[0].is_not(None) if self.order[0].nullable else sa.true()
+        ordered = sa.select(*self.order).where(within).order_by(*map(sa.desc, self.order))
+        if end := self.db.execute(ordered.offset(_WALKED_AT_MOST).limit(1)).first():
+            within &= sa.tuple_(*self.order) >= tuple(end)
         ids = self._page(
             sa.select(self.id).where(within, _has_tokens(self.id, self.groups), self._passes(self.id))
         )

@@ -1,11 +1,9 @@
 """`-api`: the features in the order of their needs, the port, and the jobs."""
 
 import asyncio
-import fcntl
 import ipaddress
-from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from pathlib import Path
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx2
 import structlog
@@ -22,14 +20,14 @@ from sniffarr.cli.wiring.probes import wire_probes
 from sniffarr.cli.wiring.wanted import wire_wanted
 from sniffarr.cli.wiring.works import wire_works
 from sniffarr.client import Connection
-from sniffarr.errors import ConflictError
 from sniffarr.jobs import repeat
 from sniffarr.names import NameSettings
 from sniffarr.serving import serving
 from sniffarr.settings import split_address
 from sniffarr.store import Store
-from sniffarr.store.location import DatabaseSettings, create_private, file_of
+from sniffarr.store.location import DatabaseSettings, file_of
 from sniffarr.store.meta import recall
+from sniffarr.store.ownership import owning
 from sniffarr.values import Clock
 
 log = structlog.get_logger()
@@ -41,7 +39,7 @@ async def running_api(api_token: SecretStr | None, clock: Clock) -> AsyncIterato
     database, address, names = DatabaseSettings.load().url, ListenSettings.load().addr, NameSettings.load()
     async with AsyncExitStack() as stack:
         if path := file_of(database):
-            stack.enter_context(_sole_owner(path))
+            stack.enter_context(owning(path))
         store = await stack.enter_async_context(Store.open(database))
         http = await stack.enter_async_context(httpx2.AsyncClient())
         centre = Centre(store, clock, names, api_token, http, stack)
@@ -74,21 +72,6 @@ async def _wire(centre: Centre) -> None:
     backlog = await wire_backlog(centre)
     await wire_wanted(centre, works, backlog)
     await wire_admin(centre, works)  # last, as it serves the routers of the others
-
-
-@contextmanager
-def _sole_owner(database: Path) -> Iterator[None]:
-    # A file of its own: closing any descriptor of the database would drop SQLite's locks on it.
-    lock = database.resolve().with_name(f"{database.resolve().name}.lock")
-    create_private(lock)
-    with lock.open("rb") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ConflictError(
-                f"another sniffarr -api is using {database}: stop it, or use PostgreSQL to run several"
-            ) from None
-        yield
 
 
 def _is_loopback(address: str) -> bool:

@@ -1,8 +1,9 @@
-"""The queue, ingest and search."""
+"""The queue, ingest, search and Torznab."""
 
 from sniffarr.api.rpc.ingest import IngestHandler
 from sniffarr.api.rpc.search import SearchHandler
 from sniffarr.api.rpc.services import Service
+from sniffarr.api.torznab.route import Torznab, TorznabSettings
 from sniffarr.cli.wiring.centre import Centre
 from sniffarr.cli.wiring.peers import Peers
 from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceASGIApplication
@@ -13,10 +14,12 @@ from sniffarr.index.identity import Identity
 from sniffarr.index.ingest import Ingest
 from sniffarr.index.probes import Probes
 from sniffarr.index.queue import Queue, QueueSettings
+from sniffarr.index.rereading import Rereading
 from sniffarr.index.search import Search
+from sniffarr.index.works import Works
 
 
-async def wire_index(centre: Centre, works, peers: Peers, probes: Probes) -> None:
+async def wire_index(centre: Centre, works: Works, peers: Peers, probes: Probes) -> None:
     store, clock = centre.store, centre.clock
     identity = await Identity.load(store)
     queue = Queue(store, QueueSettings.load(), centre.intake, identity.hash_key, clock)
@@ -29,7 +32,10 @@ async def wire_index(centre: Centre, works, peers: Peers, probes: Probes) -> Non
     handler = IngestHandler(queue, Dispatcher(queue, ingest, peers.lookups), identity, peers.merge, probes)
     centre.services.append(Service(IngestServiceASGIApplication, handler))
 
-    search = Search(store, works and works.examine)
+    search = Search(store, works.examine)
     centre.services.append(
         Service(SearchServiceASGIApplication, SearchHandler(search, centre.names.audio_languages))
     )
+    if token := TorznabSettings.load().torznab_token:
+        centre.routes.extend(Torznab(store, search, token, centre.names.audio_languages, clock).routes())
+    centre.jobs.append(Rereading(store, centre.names, clock).job())

@@ -1,0 +1,1 @@
+"""The Torznab indexer, for Prowlarr, Radarr and Sonarr."""

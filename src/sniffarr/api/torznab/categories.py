@@ -1,0 +1,41 @@
+"""Newznab's category numbers."""
+
+from typing import NamedTuple
+
+from sniffarr.store.criteria import Shelf
+from sniffarr.store.records import ReleaseRecord
+from sniffarr.values import Kind, Quality
+
+ANIME = 5070
+
+
+class Category(NamedTuple):
+    name: str
+    shelf: Shelf
+
+
+def _family(number: int, name: str, kind: Kind) -> dict[int, Category]:
+    return {
+        number: Category(name, Shelf(kind)),
+        number + 30: Category(f"{name}/SD", Shelf(kind, (Quality.SD, Quality.NONE))),
+        number + 40: Category(f"{name}/HD", Shelf(kind, (Quality.HD, Quality.FULL_HD))),
+        number + 45: Category(f"{name}/UHD", Shelf(kind, (Quality.UHD,))),
+    }
+
+
+CATEGORIES = {
+    **_family(2000, "Movies", Kind.MOVIE),
+    **_family(5000, "TV", Kind.SERIES),
+    ANIME: Category("TV/Anime", Shelf(Kind.SERIES, anime=True)),
+}
+
+
+def categories_of(record: ReleaseRecord, *, anime: bool = False) -> list[int]:
+    """`anime` says that the series is one, whatever its releases' names suggest."""
+    return [
+        number
+        for number, (_, shelf) in CATEGORIES.items()
+        if shelf.kind == record.kind
+        and (not shelf.qualities or record.quality in shelf.qualities)
+        and (not shelf.anime or record.anime or anime)
+    ]

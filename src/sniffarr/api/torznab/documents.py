@@ -1,0 +1,83 @@
+"""The XML that Torznab answers with."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from sniffarr.api.torznab import markers
+from sniffarr.api.torznab.categories import CATEGORIES, categories_of
+from sniffarr.api.torznab.request import DEFAULT_LIMIT, MAX_RESULTS
+from sniffarr.store.records import ReleaseRecord
+from sniffarr.values import WEEK
+
+_NAMESPACE = "http://torznab.com/schemas/2015/feed"
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+_SEARCHES = {
+    "search": "q",
+    "tv-search": "q,tvdbid,tmdbid,imdbid,season,ep",
+    "movie-search": "q,tmdbid,imdbid",
+}
+
+
+def _written(root: Element) -> str:
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_XML.sub(" ", tostring(root, "unicode"))
+
+
+def error(code: int, description: str) -> str:
+    return _written(Element("error", code=str(code), description=description))
+
+
+def caps() -> str:
+    root = Element("caps")
+    SubElement(root, "server", title="sniffarr")
+    SubElement(root, "limits", default=str(DEFAULT_LIMIT), max=str(MAX_RESULTS))
+    searching = SubElement(root, "searching")
+    for name, parameters in _SEARCHES.items():
+        SubElement(searching, name, available="yes", supportedParams=parameters)
+    parent = categories = SubElement(root, "categories")
+    for number, category in CATEGORIES.items():
+        if number % 1000:
+            SubElement(parent, "subcat", id=str(number), name=category.name)
+        else:
+            parent = SubElement(categories, "category", id=str(number), name=category.name)
+    return _written(root)
+
+
+def feed(records: Iterable[ReleaseRecord], languages: Sequence[str], now: int, *, anime: bool = False) -> str:
+    root = Element("rss", {"version": "2.0", "xmlns:torznab": _NAMESPACE})
+    channel = SubElement(root, "channel")
+    SubElement(channel, "title").text = "sniffarr"
+    SubElement(channel, "description").text = "A private index of the BitTorrent DHT"
+    for record in records:
+        item, magnet = SubElement(channel, "item"), record.magnet
+        published = datetime.fromtimestamp(record.published_at or record.first_seen, UTC)
+        SubElement(item, "title").text = markers.title(record, languages)
+        SubElement(item, "guid", isPermaLink="false").text = magnet
+        SubElement(item, "link").text = magnet
+        SubElement(item, "pubDate").text = format_datetime(published)
+        SubElement(item, "size").text = str(record.size)
+        SubElement(item, "enclosure", url=magnet, length=str(record.size), type="application/x-bittorrent")
+        for name, value in _attributes(record, magnet, now, anime):
+            SubElement(item, "torznab:attr", name=name, value=str(value))
+    return _written(root)
+
+
+def _attributes(record: ReleaseRecord, magnet: str, now: int, anime: bool) -> Iterator[tuple[str, object]]:
+    for number in categories_of(record, anime=anime):
+        yield "category", number
+    yield "size", record.size
+    yield "infohash", record.infohash.hex()
+    yield "magneturl", magnet
+    # The apps reject 0 seeders and accept none, so 0 is said only when a lookup found it.
+    if record.peers or (record.counted_at or 0) > now - WEEK:
+        yield "seeders", record.peers
+        yield "peers", record.peers
+    ids = record.ids
+    for name, provider in (("tmdbid", "tmdb"), ("tvdbid", "tvdb"), ("imdbid", "imdb"), ("imdb", "imdb")):
+        if provider in ids:
+            yield name, ids[provider].removeprefix("tt")
+    for language in markers.spoken(record):
+        yield "language", language

@@ -1,0 +1,81 @@
+"""What a release's title and attributes tell the apps of its audio."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sniffarr import names
+from sniffarr.store.records import AudioRecord, ReleaseRecord
+from sniffarr.values import Track, TrackKind
+
+_RUSSIAN = "ru"
+_NEARLY_SURE = 0.9
+_ENDS_IN_GROUP = re.compile(r"-[^\W_]{1,40}(\.\w{2,4})?$")
+
+
+class _Language(NamedTuple):
+    tag: str
+    code: str
+    english: str
+
+
+def title(record: ReleaseRecord, languages: Sequence[str]) -> str:
+    """The name, with markers for the apps' custom formats while Russian is an audio language."""
+    markers = _markers(record) if _RUSSIAN in languages else []
+    if markers == ["RUS"] and _ENDS_IN_GROUP.search(record.name):
+        markers = ["RUS audio"]  # one word in brackets would be read as the release group
+    return f"{record.name} [{', '.join(markers)}]" if markers else record.name
+
+
+def spoken(record: ReleaseRecord) -> list[str]:
+    """The English names of the probed audio languages.
+
+    The apps let this list replace what the title says, so there is none unless every track is known, and a
+    marker's language is added: its audio may be in a file of its own.
+    """
+    heard = [_language_of(track) for track in _audio_tracks(record)]
+    if not heard or None in heard:
+        return []
+    heard += [_language(entry.language) for entry in record.audio if entry.marker]
+    return list(dict.fromkeys(language.english for language in heard if language))
+
+
+def _markers(record: ReleaseRecord) -> list[str]:
+    signs = next((entry for entry in record.audio if entry.language == _RUSSIAN), AudioRecord(_RUSSIAN))
+    # With a hyphen, the end of a studio's name would be read as the release group.
+    rus = f"RUS {', '.join(signs.studios).replace('-', ' ')}".strip()
+    heard = [(track, _language_of(track)) for track in _audio_tracks(record)]
+
+    if russian := [track for track, language in heard if language and language.tag == _RUSSIAN]:
+        said = {label for track in russian for label in names.voice_labels(track.name)}
+        in_name = set(names.words(record.name))
+        return [*(v for v in names.LANGUAGES[_RUSSIAN].voices if v in said and v.lower() not in in_name), rus]
+    if heard and all(language for _, language in heard) and not signs.marker:
+        codes = dict.fromkeys(language.code.upper() for _, language in heard if language)
+        return [f"NORUS {', '.join(codes)}"]
+    return [rus] if signs.marker or (signs.probability or 0) >= _NEARLY_SURE else []
+
+
+def _audio_tracks(record: ReleaseRecord) -> list[Track]:
+    return [track for track in record.tracks if track.kind == TrackKind.AUDIO]
+
+
+def _language_of(track: Track) -> _Language | None:
+    return _language(track.language_bcp47) or _language(track.language)
+
+
+@lru_cache(maxsize=1024)
+def _language(code: str) -> _Language | None:
+    # Imported here: both load large tables, and most indexes never probe.
+    import babel
+    import langcodes
+
+    try:
+        language = langcodes.Language.get(code)
+        if language.language in (None, "mul", "mis", "zxx"):
+            return None
+        tag = str(language.language)
+        return _Language(tag, language.to_alpha3(), babel.Locale("en").languages[tag])
+    except (ValueError, LookupError):
+        return None

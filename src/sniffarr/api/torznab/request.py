@@ -1,0 +1,96 @@
+"""Read a Torznab search's parameters."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from sniffarr.api.torznab.categories import ANIME, CATEGORIES
+from sniffarr.errors import InvalidInputError
+from sniffarr.index.search import external_ids
+from sniffarr.store.criteria import Criteria, query_words
+from sniffarr.store.identified import ExternalIds
+from sniffarr.values import Kind, Sort
+
+DEFAULT_LIMIT = 100
+MAX_RESULTS = 500
+
+KINDS = {"search": (Kind.MOVIE, Kind.SERIES), "movie": (Kind.MOVIE,), "tvsearch": (Kind.SERIES,)}
+_FIRST_YEAR = 1900
+_MONTH_AND_DAY = re.compile(r"(\d\d?)/(\d\d?)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Query:
+    readings: tuple[Criteria, ...]
+    """What it may mean. Their results are united; none is an empty feed."""
+    ids: ExternalIds | None = None
+    offset: int = 0
+    limit: int = 0
+    anime: bool = False
+
+
+def read_query(function: str, given: Mapping[str, str]) -> Query:
+    """`given` has lower-case names and no blank values."""
+    offset = _number(given, "offset") or 0
+    limit = min(_number(given, "limit") or DEFAULT_LIMIT, MAX_RESULTS - offset)
+    asked = [_whole(text, "cat") for text in given.get("cat", "").split(",") if text.strip()]
+    numbers = [
+        n for n in dict.fromkeys(asked) if n in CATEGORIES and CATEGORIES[n].shelf.kind in KINDS[function]
+    ]
+    named = {
+        provider: given[f"{provider}id"] for provider in ("tmdb", "imdb", "tvdb") if f"{provider}id" in given
+    }
+    ids = external_ids(named)
+    by_id = any(ids) or (bool(named) and "q" not in given)  # an ID of 0 alone finds nothing
+
+    # An app that asks for a series by ID under Anime alone knows better than the names of its releases.
+    anime = by_id and numbers == [ANIME]
+    criteria = Criteria(
+        words=query_words(given.get("q", "")),
+        kinds=KINDS[function] if not anime else (Kind.SERIES,),
+        shelves=() if anime else tuple(CATEGORIES[number].shelf for number in numbers),
+    )
+    criteria = _numbered(criteria, given)
+    if limit <= 0 or (asked and not numbers):
+        return Query(())
+    if not (by_id or criteria.words or "season" in given or "ep" in given):
+        # RSS sync pages back until it meets what it has seen.
+        return Query((replace(criteria, published=True, sort=Sort.PUBLISHED),), None, offset, limit)
+    return Query(_readings(criteria, by_id), ids if by_id else None, offset, limit, anime)
+
+
+def _numbered(criteria: Criteria, given: Mapping[str, str]) -> Criteria:
+    season = _number(given, "season", "s")
+    if day := _MONTH_AND_DAY.fullmatch(given.get("ep", "")):
+        try:
+            return replace(criteria, aired=date(season or 0, int(day[1]), int(day[2])))
+        except (ValueError, OverflowError):
+            raise InvalidInputError("season and ep make no date") from None
+    episode = _number(given, "ep", "e")
+    if season is None:
+        return replace(criteria, absolute=episode)
+    if episode is None and season >= _FIRST_YEAR:
+        return replace(criteria, aired=season)
+    return replace(criteria, season=season, episode=episode)
+
+
+def _readings(criteria: Criteria, by_id: bool) -> tuple[Criteria, ...]:
+    """For anime, Sonarr puts the absolute number last in `q`: alone beside an ID, or after the title."""
+    *title, last = criteria.words or ("",)
+    if not (last.isascii() and last.isdigit() and int(last) < _FIRST_YEAR and Kind.SERIES in criteria.kinds):
+        return (criteria,)
+    numbered = replace(criteria, words=tuple(title), kinds=(Kind.SERIES,), absolute=int(last))
+    if title:
+        return criteria, numbered  # or the number is part of the title
+    return (numbered,) if by_id else (criteria,)
+
+
+def _number(given: Mapping[str, str], name: str, prefix: str = "") -> int | None:
+    return _whole(given[name].lower().removeprefix(prefix), name) if name in given else None
+
+
+def _whole(text: str, name: str) -> int:
+    if not re.fullmatch(r"\d{1,18}", text.strip(), re.ASCII):
+        raise InvalidInputError(f"{name} is not a whole number")
+    return int(text)
