@@ -16,6 +16,8 @@ _MAX_TEXT = 300
 _MAX_FILES = 10
 _BYTES_PER_TOKEN = 3
 _NONE = "none"
+_REFUSALS_IN_A_ROW = 5
+"""Beyond so many, the fault is not with the torrents: a wrong model, say, or an account out of credit."""
 
 _KINDS = {
     Kind.MOVIE: "One feature film, animated film or documentary film",
@@ -59,6 +61,7 @@ class Jev:
         )
         self.standing = standing
         self._spent = spent
+        self._refusals = 0
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -114,12 +117,20 @@ class Jev:
                 async with asyncio.timeout(_TIMEOUT):
                     answer = await self._client.system_one(state, questions)
             except (sdk.TypeSafeError, TimeoutError) as error:
-                raise _ours(error) from None
+                raise self._doubted(_ours(error)) from None
+            self._refusals = 0
             # Output tokens are free. An answer without a count must not get round the budget.
             await self._spent(answer.usage.input_tokens or len(repr((state, questions))) // _BYTES_PER_TOKEN)
             if not all(_answers(answer, name, question) for name, question in questions.items()):
                 raise RemoteError(Fault.DECODE, "Jev's answer does not fit the questions")
             return answer
+
+    def _doubted(self, error: RemoteError) -> RemoteError:
+        self._refusals += error.about_item
+        if error.about_item and self._refusals > _REFUSALS_IN_A_ROW:
+            reason = f"Jev refuses every request (HTTP {error.status}): check your TypeSafe account"
+            return RemoteError(Fault.REFUSED_KEY, reason, status=error.status)
+        return error
 
 
 def _choice(instructions: str, options: Mapping[Kind, str] | Mapping[VideoSource, str]) -> sdk.Choice:

@@ -1,0 +1,164 @@
+import pytest
+from structlog.testing import capture_logs
+
+from sniffarr.index.works import Titles
+from sniffarr.lab.jev import TOKENS
+from sniffarr.lab.standin import Trouble
+from sniffarr.remote.faults import Fault
+from sniffarr.store import budgets
+from sniffarr.store.examinations import count_pending
+from sniffarr.store.questions import claim_question
+from sniffarr.store.work_records import load_works
+from sniffarr.store.works import WorkIds, identify
+from sniffarr.values import HOUR, Kind
+from tests.support import eventually, free_port
+
+ALIEN, HINTED = "Alien.1979.1080p.BluRay", "Полярный почтальон"
+OUTAGES = [
+    (Trouble.DOWN, Fault.STATUS_5XX),
+    (Trouble.RATE_LIMITED, Fault.RATE_LIMITED),
+    (Trouble.KEY_REFUSED, Fault.REFUSED_KEY),
+    (Trouble.LOGIN_PAGE, Fault.DECODE),
+    (Trouble.WRONG_SITE, Fault.DECODE),
+]
+
+
+@pytest.fixture
+def store(sqlite_store):
+    return sqlite_store
+
+
+async def endure(index, standin, ids):
+    """Two hours of searches and background work. Gives the log."""
+    with capture_logs() as logged:
+        for hour in (1, 2):
+            for _ in range(2):
+                await index.works.examine(ids)
+                await index.run()
+            assert len(standin.requests) == hour
+            index.clock.advance(HOUR)
+    return logged
+
+
+@pytest.mark.parametrize(("trouble", "fault"), OUTAGES)
+async def test_a_failing_tmdb_is_paused_logged_once_and_marks_nothing(index_with, tmdb, trouble, fault):
+    index = await index_with(tmdb)
+    ids = await index.add(ALIEN)
+    (bare,) = await index.store.write(identify, [WorkIds(Kind.MOVIE, 9_000_001)])
+    tmdb.trouble = trouble
+    assert [entry["event"] for entry in await endure(index, tmdb, ids)] == ["service paused"]
+    assert index.works.standings[0].error.fault is fault
+    await index.run("fetch details")
+    assert await index.works.search_titles("alien", None, "en") == Titles([], [])
+    assert (await index.release(ids[0])).checked_at is None
+
+    tmdb.trouble = None
+    index.clock.advance(HOUR)
+    await index.run()
+    assert await index.work_names(ids) == ["m348"]
+    assert (await index.store.read(load_works, [bare]))[bare].title == "The Glass Meridian"
+    assert (await index.works.search_titles("alien", None, "en")).tmdb
+
+
+@pytest.mark.parametrize(("trouble", "fault"), OUTAGES)
+async def test_a_failing_jev_is_paused_logged_once_and_marks_nothing(index_with, jev, trouble, fault):
+    index = await index_with(jev=jev)
+    ids = await index.add(HINTED)
+    jev.trouble = trouble
+    assert [entry["event"] for entry in await endure(index, jev, ids)] == ["service paused"]
+    assert index.works.standings[0].error.fault is fault
+    assert not (await index.release(ids[0])).examined
+
+    jev.trouble = None
+    await index.run()
+    assert (await index.release(ids[0])).kind is Kind.MOVIE
+
+
+async def test_a_wrong_key_or_url_is_told_by_the_setting_to_check(index_with, tmdb, jev):
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    for settings, advice in (
+        ({"typesafe_api_key": "wrong", "tmdb_api_key": "wrong"}, ["TYPESAFE_API_KEY", "TMDB_API_KEY"]),
+        (
+            {"typesafe_base_url": nowhere, "tmdb_url": f"{tmdb.url}/3"},
+            ["TYPESAFE_BASE_URL", "SNIFFARR_TMDB_URL"],
+        ),
+    ):
+        index = await index_with(tmdb, jev, **settings)
+        await index.works.examine(await index.add(ALIEN))
+        assert [str(standing.error).split()[-1] for standing in index.works.standings] == advice
+
+
+async def test_a_silent_service_holds_a_search_no_longer_than_its_wait(index_with, tmdb, jev):
+    index = await index_with(tmdb, jev, search_classify_wait="10ms")
+    tmdb.answering.clear()
+    jev.answering.clear()
+    await index.works.examine(await index.add(ALIEN))
+    assert await index.works.search_titles("alien", Kind.MOVIE, "en") == Titles([], [])
+    await eventually(lambda: len(tmdb.requests) == 2 and jev.requests)
+    assert not any(standing.error for standing in index.works.standings)
+    tmdb.answering.set()
+
+    async def found():
+        return (await index.works.search_titles("alien", Kind.MOVIE, "en")).tmdb
+
+    await eventually(found)
+
+
+async def test_a_question_that_jev_refuses_is_not_asked_again(index_with, jev):
+    index = await index_with(jev=jev)
+    jev.trouble = Trouble.BAD_REQUEST
+    ids = await index.add(HINTED)
+    for _ in range(2):
+        await index.run()
+        await index.works.examine(ids)
+    assert (len(jev.requests), (await index.release(ids[0])).kind) == (1, Kind.UNKNOWN)
+    assert index.works.standings[0].error is None
+
+
+async def test_a_jev_that_refuses_everything_is_paused_before_it_uses_up_the_releases(index_with, jev):
+    index = await index_with(jev=jev, classify_concurrency=1)
+    jev.trouble = Trouble.BAD_REQUEST
+    await index.match(*(f"Лекция {'я' * length}" for length in range(1, 21)))
+    assert await index.store.read(count_pending) == 15
+    assert "refuses every request" in str(index.works.standings[0].error)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"kind": None},
+        {"kind": {"type": "choice", "choice": "opera", "confidence": 1, "probabilities": {}}},
+        {"kind": {"type": "noul", "noul": 1}},
+        {"audio_ru": {"type": "noul", "noul": 7}},
+    ],
+)
+async def test_an_answer_that_does_not_fit_the_question_is_paid_for_but_not_recorded(
+    index_with, jev, answers
+):
+    index = await index_with(jev=jev)
+    jev.answers = answers
+    ids = await index.add(HINTED)
+    await index.works.examine(ids)
+    assert not (await index.release(ids[0])).examined
+    assert await index.store.read(budgets.spent, budgets.TOKENS, index.clock()) == TOKENS
+
+
+async def test_an_item_that_the_service_failed_on_goes_behind_the_others(index_with, tmdb):
+    index = await index_with(tmdb, tmdb_concurrency=1)
+    await index.add("Oak.2001.1080p.BluRay", "Elm.2001.1080p.BluRay")
+    tmdb.trouble = Trouble.DOWN
+    for _ in range(2):
+        await index.run()
+        index.clock.advance(HOUR)
+    assert [request.query_params["query"] for request in tmdb.requests] == ["Elm", "Oak"]
+
+
+async def test_a_question_that_a_stopped_replica_held_is_asked_once_its_lease_ends(index_with, jev):
+    index = await index_with(jev=jev)
+    ids = await index.add(HINTED)
+    assert await index.store.write(claim_question, f"release {ids[0]}", index.clock() + 60, index.clock())
+    await index.works.examine(ids)
+    assert jev.requests == []
+    index.clock.advance(60)
+    await index.works.examine(ids)
+    assert len(jev.asked) == 1
