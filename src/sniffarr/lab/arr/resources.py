@@ -67,7 +67,13 @@ def item(app: Library, one: LabItem, *, parent: bool, file: bool) -> Json:
     fields[PARENT[app.kind]] = entry(app, one.entry) if parent else None
     fields["lastSearchTime"] = None if app.kind == "readarr" else iso(one.last_search)
     if app.kind != "sonarr":
-        return present(fields | {"releaseDate": iso(one.released)})
+        files = int(one.quality is not None)
+        counts = (
+            {"trackFileCount": 10 * files, "trackCount": 10}
+            if app.kind == "lidarr"
+            else {"bookFileCount": files}
+        )
+        return present(fields | {"releaseDate": iso(one.released), "statistics": counts})
     scene_season, scene_number = one.scene or (None, None)
     fields |= {
         "seasonNumber": one.season,

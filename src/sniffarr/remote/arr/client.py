@@ -88,11 +88,18 @@ class ArrClient:
         return status
 
     async def wanted(
-        self, *, upgrade: bool, page: int, page_size: int, newest_first: bool = False, monitored: bool = True
+        self,
+        *,
+        upgrade: bool,
+        page: int,
+        page_size: int,
+        newest_first: bool = False,
+        monitored: bool = True,
+        parents: bool = True,
     ) -> r.Page[r.Item]:
         """Pages count from 1 and may overlap. `monitored=False` lists the unmonitored items alone."""
         params = _paging(page, page_size, self._words.date_key, newest_first) | {"monitored": monitored}
-        if self.app is not App.RADARR:
+        if parents and self.app is not App.RADARR:
             params |= self._with_parent()
         if self.app is App.SONARR and upgrade:
             params["includeEpisodeFile"] = True

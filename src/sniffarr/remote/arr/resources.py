@@ -120,11 +120,12 @@ class Entry(Resource):
 
 
 class Item(Resource):
-    """An episode, movie, album or book. Only Sonarr and Radarr tell of its file."""
+    """An episode, movie, album or book. Only Sonarr and Radarr tell its file's quality."""
 
     id: Number
     title: Text = ""
     parent: Entry = _either("series", "artist", "author", default=Entry())
+    parent_id: Number = _either("seriesId", "artistId", "authorId", "id")
     monitored: bool = False
     has_file: bool = False
     file_quality: Number | None = _either(
@@ -156,16 +157,25 @@ class Item(Resource):
 
     @model_validator(mode="before")
     @classmethod
-    def _a_movie_is_its_own_parent(cls, data: Any) -> Any:
-        return {"parent": data, **data} if isinstance(data, dict) and "tmdbId" in data else data
+    def _even_out(cls, data: Any) -> Any:
+        """A movie is its own parent. An album or a book counts its files."""
+        match data:
+            case {"tmdbId": _}:
+                return {"parent": data, **data}
+            case {"statistics": {"trackFileCount": int(files), "trackCount": int(tracks)}}:
+                return {"hasFile": files >= tracks > 0, **data}
+            case {"statistics": {"bookFileCount": int(files)}}:
+                return {"hasFile": files > 0, **data}
+        return data
 
     @property
     def label(self) -> str:
+        return self.label_under(self.parent)
+
+    def label_under(self, parent: Entry) -> str:
         if self.season is not None:
-            return f"{self.parent.title} S{self.season:02}E{self.episode or 0:02}"
-        if self.parent.tmdb_id:
-            return f"{self.title} ({self.parent.year})"
-        return f"{self.parent.title} - {self.title}"
+            return f"{parent.title} S{self.season:02}E{self.episode or 0:02}"
+        return f"{self.title} ({parent.year})" if parent.tmdb_id else f"{parent.title} - {self.title}"
 
 
 class _AboutItem(Resource):
@@ -183,7 +193,7 @@ class Download(_AboutItem):
     size: float = 0
     size_left: float = _either("sizeleft", "sizeLeft", default=0)
     status: str = ""
-    state: str = _either("trackedDownloadState", default="")
+    error: Text = _either("errorMessage", default="")
 
 
 class Record(_AboutItem):
@@ -207,6 +217,10 @@ class Record(_AboutItem):
     @property
     def failed(self) -> bool:
         return self.event == "downloadFailed"
+
+    @property
+    def moves_download(self) -> bool:
+        return self.grabbed or self.imported or self.failed
 
 
 class Quality(Resource):

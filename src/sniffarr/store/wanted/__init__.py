@@ -1,0 +1,1 @@
+"""The SQL of grabs, wanted lists, finds and pushes."""

@@ -1,0 +1,100 @@
+"""The grabs and imports that the apps report, and the matches that follow from them."""
+
+from collections.abc import Sequence
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from sniffarr.store.backlog import take_turn
+from sniffarr.store.matches import match_release
+from sniffarr.store.queue import enqueue_grabs
+from sniffarr.store.releases import ids_of
+from sniffarr.store.sql import insert_rows, update_rows
+from sniffarr.store.tables.demand import arr_event
+from sniffarr.store.tables.releases import release
+from sniffarr.store.works import WorkIds, identify
+
+GRAB, IMPORT = "grab", "import"
+_MATCHED_AT_ONCE = 25
+
+
+class Report(NamedTuple):
+    app: str
+    event: str
+    download: str | None
+    infohash: bytes | None
+    work: WorkIds | None
+    at: int
+    instance_id: str | None = None
+
+
+class Outcome(StrEnum):
+    MATCHED = auto()
+    QUEUED = auto()
+    UNKNOWN = auto()
+    DUPLICATE = auto()
+
+
+def add_reports(db: sa.Connection, reports: Sequence[Report], now: int, fetch: bool) -> list[Outcome]:
+    """Record each once, in order. Without `fetch`, a release that is not stored waits for the crawl."""
+    take_turn(db)  # as does `match_awaited`, so that a release stored meanwhile is seen by one of the two
+    new = _unrecorded(db, reports)
+    named = {place: one.work for place, one in new.items() if one.work}
+    works = dict(zip(named, identify(db, list(named.values())), strict=True))
+    hashes = {place: one.infohash for place, one in new.items() if one.infohash and place in works}
+    stored = ids_of(db, list(hashes.values()))
+    awaited = {place: infohash for place, infohash in hashes.items() if infohash not in stored}
+    queued = enqueue_grabs(db, list(awaited.values()), now) if fetch else set()
+
+    rows = [
+        {name: getattr(one, name) for name in ("app", "event", "download", "at", "instance_id")}
+        | {"work_id": works.get(place), "awaits": awaited.get(place)}
+        for place, one in new.items()
+    ]
+    insert_rows(db, arr_event, rows)
+    outcomes = [Outcome.UNKNOWN if place in new else Outcome.DUPLICATE for place in range(len(reports))]
+    for place, infohash in hashes.items():
+        if infohash in stored:
+            match_release(db, stored[infohash], works[place], now, confirmed=new[place].event == IMPORT)
+            outcomes[place] = Outcome.MATCHED
+        elif infohash in queued:
+            outcomes[place] = Outcome.QUEUED
+    return outcomes
+
+
+def _unrecorded(db: sa.Connection, reports: Sequence[Report]) -> dict[int, Report]:
+    """The new reports by their place. One that repeats a webhook's event tells which instance that was."""
+    columns = arr_event.c["app", "event", "download", "id", "instance_id"]
+    earlier = db.execute(
+        sa.select(columns).where(arr_event.c.download.in_({one.download for one in reports}))
+    )
+    known = {(row.app, row.event, row.download): row for row in earlier}
+    seen, new, placed = set(known), {}, {}
+    for place, one in enumerate(reports):
+        key = one.app, one.event, one.download
+        if one.download is None or key not in seen:
+            seen.add(key)
+            new[place] = one
+        elif key in known and one.instance_id and not known[key].instance_id:
+            placed[key] = {"id": known[key].id, "instance_id": one.instance_id}
+    update_rows(db, arr_event, list(placed.values()))
+    return new
+
+
+def match_awaited(db: sa.Connection, release_ids: Sequence[int], now: int) -> set[int]:
+    """Give releases the works that were reported before they were stored. Gives those left for later."""
+    awaited = [
+        row
+        for own in (release.c.infohash, release.c.alias)
+        for row in db.execute(
+            sa.select(arr_event.c["at", "id", "event", "work_id"], release.c.id.label("release_id"))
+            .join(release, arr_event.c.awaits == own)
+            .where(release.c.id.in_(release_ids), arr_event.c.awaits.is_not(None))
+        )
+    ]
+    awaited.sort()
+    for row in awaited[:_MATCHED_AT_ONCE]:
+        match_release(db, row.release_id, row.work_id, now, confirmed=row.event == IMPORT)
+    update_rows(db, arr_event, [{"id": row.id, "awaits": None} for row in awaited[:_MATCHED_AT_ONCE]])
+    return {row.release_id for row in awaited[_MATCHED_AT_ONCE:]}

@@ -1,0 +1,55 @@
+"""The apps' libraries as works, so that IDs and titles are known without TMDB."""
+
+from sniffarr.remote.arr import App, Entry
+from sniffarr.store.library import LibraryWork, sync_works
+from sniffarr.store.works import WorkIds
+from sniffarr.values import Kind
+from sniffarr.wanted.chores import Visit
+
+_PER_WRITE = 100
+_KINDS = {App.RADARR: Kind.MOVIE, App.SONARR: Kind.SERIES}
+
+
+def work_ids(app: App, entry: Entry) -> WorkIds | None:
+    tmdb_id = entry.tmdb_id if entry.tmdb_id > 0 else None
+    tvdb_id = entry.tvdb_id if entry.tvdb_id > 0 and app is App.SONARR else None
+    if not (tmdb_id or tvdb_id):
+        return None
+    return WorkIds(_KINDS[app], tmdb_id, tvdb_id, entry.imdb_id or None, entry.title, entry.year or None)
+
+
+def library_work(app: App, entry: Entry) -> LibraryWork | None:
+    if not (ids := work_ids(app, entry)):
+        return None
+    # Under a title that belongs to one season, releases number the seasons afresh.
+    alternates = (
+        one.title for one in entry.alternate_titles if max(one.season_number, one.scene_season_number) < 0
+    )
+    return LibraryWork(
+        ids.kind,
+        entry.title,
+        tmdb_id=ids.tmdb_id,
+        tvdb_id=ids.tvdb_id,
+        imdb_id=ids.imdb_id,
+        original_title=entry.original_title,
+        alternate_titles=tuple(filter(None, alternates)),
+        year=ids.year,
+        poster_url=entry.poster,
+        overview=entry.overview,
+        genres=entry.genres,
+        runtime=entry.runtime,
+        rating=entry.rating,
+        votes=entry.votes,
+    )
+
+
+async def sync_library(visit: Visit) -> None:
+    await visit.arr.status()
+    batch: list[LibraryWork] = []
+    async for entry in visit.arr.library():
+        if work := library_work(visit.arr.app, entry):
+            batch.append(work)
+        if len(batch) == _PER_WRITE:
+            await visit.context.store.write(sync_works, batch)
+            batch = []
+    await visit.context.store.write(sync_works, batch)

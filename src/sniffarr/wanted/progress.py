@@ -1,0 +1,77 @@
+"""What becomes of a push, and the events that tell it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row
+
+from sniffarr.backlog.events import Level, Note, record
+from sniffarr.remote.arr import App, Download, Record
+from sniffarr.store import numbers
+from sniffarr.store.wanted import items, pushes
+from sniffarr.store.wanted.pushes import UNDER_WAY, PushState
+from sniffarr.values import HOUR, MINUTE, WEEK
+
+SETTLING = 30 * MINUTE
+"""A grab can take a while to show in the queue, and an import to show in the history."""
+_MOTIONLESS = 6 * HOUR
+
+_EVENTS = {
+    PushState.UNSENT: ("push_failed", Level.ERROR),
+    PushState.KNOWN: ("push_skipped", Level.INFO),
+    PushState.REJECTED: ("push_rejected", Level.WARN),
+    PushState.DELAYED: ("push_rejected", Level.INFO),
+    PushState.GRABBED: ("push_grabbed", Level.INFO),
+    PushState.STALLED: ("push_stalled", Level.WARN),
+    PushState.IMPORTED: ("push_imported", Level.INFO),
+    PushState.FAILED: ("push_failed", Level.WARN),
+    PushState.REMOVED: ("push_failed", Level.WARN),
+}
+
+
+def move(
+    db: Connection, now: int, app: App, push: Row[Any], state: PushState, reasons: Sequence[str] = ()
+) -> Row[Any]:
+    if push.state in UNDER_WAY and state not in (*UNDER_WAY, PushState.IMPORTED):
+        items.set_grabbed(db, push.instance_id, numbers.unpack(push.item_ids), None)
+    if (push.state, state) != (PushState.STALLED, PushState.GRABBED):
+        kind, level = _EVENTS[state]
+        detail = f"{push.name}: {'; '.join(reasons)}" if reasons else push.name
+        about = push.run_id, app.dialect.item, push.item_id, push.title
+        record(db, now, Note(push.instance_id, kind, detail, level, *about))
+    return pushes.change(db, push.id, state=state, reasons=list(reasons))
+
+
+def follow(
+    db: Connection, now: int, app: App, instance_id: str, queue: Sequence[Download], records: Sequence[Record]
+) -> None:
+    """Move the pushes on by the app's whole queue and its latest records, which come oldest first."""
+    downloads = {row.download_id.lower(): row for row in queue}
+    told = {(one.download_id or one.torrent_hash or "").lower(): one for one in records if one.moves_download}
+    # A delayed release may have been pushed several times, and only the last push stands for it.
+    for torrent, push in {row.infohash.hex(): row for row in pushes.unsettled(db, instance_id, now)}.items():
+        download = downloads.get(torrent)
+        if download and download.size_left != push.bytes_left:
+            push = pushes.change(db, push.id, bytes_left=int(download.size_left), moved_at=now)
+        state, reason = _state(push, download, told.get(torrent), now)
+        if state != push.state:
+            move(db, now, app, push, state, [reason] if reason else [])
+
+
+def _state(push: Row[Any], download: Download | None, last: Record | None, now: int) -> tuple[PushState, str]:
+    if last and last.failed:
+        return PushState.FAILED, "the download failed"
+    if last and last.imported:
+        return PushState.IMPORTED, ""
+    if download and download.status in ("warning", "failed"):
+        return PushState.STALLED, download.error or "the download client reports trouble"
+    if download and download.status in ("downloading", "queued") and now - push.moved_at >= _MOTIONLESS:
+        return PushState.STALLED, f"nothing has arrived for {_MOTIONLESS // HOUR} hours"
+    if download or last:
+        return PushState.GRABBED, ""
+    if push.state == PushState.SENT and now - push.at >= SETTLING:
+        return PushState.UNSENT, "neither the app's queue nor its history shows it"
+    missed = push.bytes_left is not None or now - push.at >= WEEK
+    if push.state in (PushState.GRABBED, PushState.STALLED) and missed:
+        return PushState.REMOVED, "it left the app's queue without an import"
+    return PushState(push.state), ""

@@ -1,0 +1,90 @@
+"""Grabs and imports, as the webhook and the history tell them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sniffarr.backlog.context import Context
+from sniffarr.remote.arr import Record
+from sniffarr.remote.arr.resources import infohash_of
+from sniffarr.store.sql import slices
+from sniffarr.store.wanted.reports import GRAB, IMPORT, Outcome, Report, add_reports
+from sniffarr.telemetry import meter
+from sniffarr.wanted.chores import Visit
+from sniffarr.wanted.libraries import work_ids
+
+MAX_DOWNLOAD_ID = 200
+_PER_WRITE = 100
+_PAGE = 500
+
+_events = meter.create_counter(
+    "sniffarr.arr.events",
+    unit="{event}",
+    description="Grabs and imports that the apps reported. By sniffarr.arr.app: radarr, sonarr. "
+    "By sniffarr.arr.event: grab, import. By sniffarr.arr.source: webhook, history.",
+)
+_outcomes = meter.create_counter(
+    "sniffarr.arr.outcomes",
+    unit="{event}",
+    description="What came of those reports. By sniffarr.arr.app: radarr, sonarr. "
+    "By sniffarr.arr.outcome: matched, queued, unknown, duplicate.",
+)
+
+
+@dataclass(frozen=True)
+class Reports:
+    context: Context
+    fetch: bool
+
+    async def add(self, reports: Sequence[Report], source: str) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for part in slices(reports, _PER_WRITE):
+            outcomes += await self.context.store.write(add_reports, part, self.context.now(), self.fetch)
+        tally = Counter((one.app, one.event, outcome) for one, outcome in zip(reports, outcomes, strict=True))
+        for (app, event, outcome), count in tally.items():
+            of_app = {"sniffarr.arr.app": app}
+            _events.add(count, of_app | {"sniffarr.arr.event": event, "sniffarr.arr.source": source})
+            _outcomes.add(count, of_app | {"sniffarr.arr.outcome": outcome.value})
+        return outcomes
+
+    async def add_records(self, visit: Visit, records: Iterable[Record]) -> None:
+        telling = sorted((one for one in records if one.grabbed or one.imported), key=position)
+        await self.add([_report(visit, one) for one in telling], "history")
+
+    async def import_history(self, visit: Visit) -> None:
+        """The whole history once, resumed where a failure left it, and from then on what is new."""
+        await visit.arr.status()
+        if visit.cursor.get("whole"):
+            since = visit.cursor.get("last", [0, 0])
+            records = await visit.arr.history_since(since[0], parents=True)
+            await self._import(visit, [one for one in records if position(one) > since])
+            return
+        while not visit.cursor.get("whole"):
+            number = visit.cursor.get("pages", 0) + 1
+            page = await visit.arr.grabs(page=number, page_size=_PAGE)
+            whole = not page.records or number * _PAGE >= page.total
+            await self._import(visit, page.records, pages=number, whole=whole)
+
+    async def _import(self, visit: Visit, records: Sequence[Record], **progress: int) -> None:
+        await self.add_records(visit, records)
+        last = max([visit.cursor.get("last", [0, 0]), *map(position, records)])
+        await visit.save(last=last, **progress)
+
+
+def position(record: Record) -> list[int]:
+    """A record's place in the history, as a cursor keeps it."""
+    return [record.date, record.id]
+
+
+def _report(visit: Visit, record: Record) -> Report:
+    # Without any ID, a record is the same only as itself.
+    download = record.download_id or record.torrent_hash or f"#{visit.instance.id}/{record.date}/{record.id}"
+    return Report(
+        visit.arr.app.value,
+        GRAB if record.grabbed else IMPORT,
+        download.lower()[:MAX_DOWNLOAD_ID],
+        infohash_of(download),
+        work_ids(visit.arr.app, record.parent) if record.parent else None,
+        min(record.date, visit.context.now()),
+        visit.instance.id,
+    )
