@@ -1,0 +1,199 @@
+import hashlib
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+import sqlalchemy as sa
+from structlog.testing import capture_logs
+
+from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceClient
+from sniffarr.gen.sniffarr.v1.ingest_pb import SightRequest
+from sniffarr.gen.sniffarr.v1.search_connect import SearchServiceClient
+from sniffarr.gen.sniffarr.v1.search_pb import SearchRequest
+from sniffarr.index.housekeeping.disk import DiskWatch
+from sniffarr.index.housekeeping.retention import Retention
+from sniffarr.index.housekeeping.settings import HousekeepingSettings
+from sniffarr.index.housekeeping.size_cap import SizeCap
+from sniffarr.index.housekeeping.wal import Wal
+from sniffarr.index.intake import Intake
+from sniffarr.store.housekeeping.retention import (
+    count_rows,
+    delete_unseen,
+    least_wanted_releases,
+    unseen_releases,
+)
+from sniffarr.store.housekeeping.space import used_bytes
+from sniffarr.store.matches import sweep
+from sniffarr.store.releases import mark_seen, reject
+from sniffarr.store.tables.queue import rejection, task
+from sniffarr.store.tables.works import title_key, work
+from sniffarr.values import DAY, GIB, HOUR, MINUTE, Rejection
+from tests.peers.support import alter, file_under, id_of, rows, stored_names
+from tests.support.api import api
+from tests.support.plans import scans
+from tests.support.releases import NOW, add
+
+MATCHED, UNMATCHED, WAITING, VAGUE = "Alien.1979.1080p", "Stray.2020.1080p", "Fresh.2021.1080p", "holiday"
+
+
+def stock(db):
+    file_under(db, 348, MATCHED)
+    add(db, UNMATCHED, VAGUE)
+    db.execute(title_key.update().values(checked_at=NOW))
+    add(db, WAITING)
+
+
+async def left_after(store, retention, clock, seconds):
+    clock.now = NOW + seconds
+    await retention.sweep()
+    return await store.read(stored_names)
+
+
+async def test_unmatched_releases_go_after_the_idle_retention_and_all_after_the_long_one(store, clock):
+    await store.write(stock)
+    retention = Retention(store, HousekeepingSettings(retention="30d", retention_idle="2d"), True, clock)
+    assert await left_after(store, retention, clock, 2 * DAY) == {MATCHED, UNMATCHED, WAITING, VAGUE}
+    assert await left_after(store, retention, clock, 2 * DAY + MINUTE) == {MATCHED, WAITING}
+    await store.write(lambda db: db.execute(title_key.update().values(checked_at=NOW)))
+    assert await left_after(store, retention, clock, 2 * DAY + HOUR) == {MATCHED}
+    assert await left_after(store, retention, clock, 30 * DAY + 1) == set()
+
+
+async def test_without_tmdb_only_the_long_retention_applies(store, clock):
+    await store.write(stock)
+    retention = Retention(store, HousekeepingSettings(), False, clock)
+    assert len(await left_after(store, retention, clock, 90 * DAY)) == 4
+    assert await left_after(store, retention, clock, 90 * DAY + 1) == set()
+
+
+def test_a_release_sighted_while_it_waits_for_deletion_stays(db):
+    stock(db)
+    doomed = unseen_releases(db, False, 0, NOW + DAY, 10)
+    mark_seen(db, [id_of(db, VAGUE)], NOW + DAY)
+    assert delete_unseen(db, doomed, False, NOW + DAY) == 3
+    assert stored_names(db) == {VAGUE}
+
+
+def test_retention_uses_indexes(sqlite_db):
+    assert scans(sqlite_db, unseen_releases, True, 0, NOW, 10) == []
+    assert scans(sqlite_db, delete_unseen, add(sqlite_db, VAGUE), True, NOW + 1) == []
+
+
+def test_the_least_wanted_are_unmatched_then_without_peers_then_longest_unseen(db):
+    order = [
+        "Old.2001.720p",
+        "Local.2002.720p",
+        "Shared.2003.720p",
+        MATCHED,
+        "Heat.1995.720p",
+        "Wanted.2004.720p",
+    ]
+    old, local, shared, matched, popular, wanted = order
+    file_under(db, 1, wanted, wanted=True, now=NOW - 9 * DAY)
+    file_under(db, 2, popular, peers=3, now=NOW - 8 * DAY)
+    file_under(db, 3, matched, now=NOW - 7 * DAY)
+    add(db, shared, peers=1, now=NOW - 6 * DAY)
+    add(db, local)
+    alter(db, local, work_id=db.scalar(work.insert().values(kind=1, local=True).returning(work.c.id)))
+    add(db, old, now=NOW - DAY)
+    assert least_wanted_releases(db, 10) == [id_of(db, name) for name in order]
+
+
+def fill(db, batch, releases=400):
+    add(
+        db,
+        *(
+            f"Film {hashlib.sha512(bytes((batch, *divmod(n, 256)))).hexdigest()}.2000.720p"
+            for n in range(releases)
+        ),
+        now=NOW + batch,
+    )
+
+
+async def test_over_the_cap_the_oldest_rejections_go_first_and_blocks_never(store):
+    def stock(db):
+        fill(db, 0, 20)
+        reject(db, {bytes(20): Rejection.BLOCKED}, 0)
+        for age in range(1, 5):
+            reject(
+                db, {hashlib.sha1(b"%d %d" % (age, n)).digest(): Rejection.SMALL for n in range(1500)}, age
+            )
+
+    await store.write(stock)
+    used = await store.read(used_bytes)
+    for cap in (0, used):
+        await SizeCap(store, cap).enforce()
+        assert await store.read(count_rows) == (20, 6001)
+    await SizeCap(store, used - 70_000).enforce()
+    ages = await store.read(
+        rows, sa.select(rejection.c.rejected_at).distinct().order_by(rejection.c.rejected_at)
+    )
+    assert (ages[0], ages[-1], (1,) in ages) == ((0,), (4,), False)
+    assert (await store.read(count_rows))[0] == 20
+    await SizeCap(store, 1).enforce()
+    assert await store.read(count_rows) == (0, 1)
+
+
+async def test_a_measure_that_does_not_drop_does_not_empty_the_database(store):
+    await store.write(fill, 0)
+    cap = SizeCap(store, int(await store.read(used_bytes) * 0.8))
+    for _ in range(20):
+        await cap.enforce()
+    assert 150 < (await store.read(count_rows))[0] <= 320
+
+
+async def test_under_steady_intake_freed_pages_are_reused_and_the_file_stops_growing(sqlite_store):
+    store = sqlite_store
+    for batch in range(5):
+        await store.write(fill, batch)
+    cap = await store.read(used_bytes)
+    for batch in range(5, 35):
+        await store.write(fill, batch, 100)
+        await SizeCap(store, cap).enforce()
+        await store.write(sweep, 0, 10_000)  # title keys, which have a job of their own
+    await Wal(store, store.path, limit=0).truncate()
+    assert store.path.stat().st_size < 1.2 * cap
+    assert (await store.read(count_rows))[0] > 1000
+
+
+async def test_a_large_wal_is_truncated_unless_a_reader_pins_it(sqlite_store):
+    store = sqlite_store
+    await store.write(add, MATCHED)
+    await (roomy := Wal(store, store.path)).truncate()
+    assert roomy.size() > 0
+    wal = Wal(store, store.path, limit=1, patience=0.01)
+    with closing(sqlite3.connect(store.path)) as reader, capture_logs() as logs:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM activity").fetchall()
+        await store.write(add, VAGUE)
+        await wal.truncate()
+    assert [entry["frames"] > 0 for entry in logs] == [True]
+    await wal.truncate()
+    assert wal.size() == 0
+
+
+async def test_a_full_disk_pauses_intake_with_one_warning_until_there_is_room(tmp_path, monkeypatch):
+    intake, paused = Intake(), []
+    disk, real = DiskWatch(tmp_path / "sniffarr.db", GIB, intake), shutil.disk_usage(os.curdir)
+    with capture_logs() as logs:
+        for free in (2 * GIB, GIB - 1, 0, GIB + 1, 2 * GIB):
+            monkeypatch.setattr(shutil, "disk_usage", lambda _, free=free: real._replace(free=free))
+            await disk.look()
+            paused.append(bool(intake.paused))
+    assert paused == [False, True, True, True, False]
+    assert [entry["log_level"] for entry in logs] == ["warning", "info"]
+
+
+@pytest.mark.parametrize(("min_free", "queued"), [("1", 1), ("999999TiB", 0)])
+async def test_while_intake_is_paused_search_answers(sqlite_store, clock, min_free, queued):
+    async def sightings():
+        yield SightRequest(infohash=bytes(20))
+
+    await sqlite_store.write(add, MATCHED)
+    async with api(sqlite_store.path, clock, SNIFFARR_DB_MIN_FREE=min_free) as connection:
+        await connection.client(IngestServiceClient).sight(sightings())
+        found = await connection.client(SearchServiceClient).search(SearchRequest(query="alien"))
+    assert [release.name for release in found.releases] == [MATCHED]
+    assert len(await sqlite_store.read(rows, task.select())) == queued
