@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import regex
 
-from sniffarr.names.files import SUBTITLES, extension, table
+from sniffarr.names.files import SUBTITLES, extension
 from sniffarr.names.languages import LANGUAGES, Language
 from sniffarr.names.reader import read
-from sniffarr.names.text import fold_title, phrases, plain_words
+from sniffarr.names.text import fold_title, phrases, plain_words, table
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _CLAUSE_END = re.compile(r"[|\]);+]| /")
@@ -83,7 +83,10 @@ class _Ear:
         self.voices = {label: phrases(stems) for label, stems in language.voices.items()}
 
     def hear(self, tag: str, name: str, paths: Sequence[str]) -> Heard:
-        hint = bool(self._letter and any(map(self._letter.search, (name, *paths))))
+        everything = "/".join((name, *paths))
+        hint = bool(self._letter and self._letter.search(everything))
+        if self._beginnings.isdisjoint(plain_words(everything)):
+            return Heard(tag, script_hint=hint)
         texts = [name, *(path for path in paths if extension(path) not in SUBTITLES)]
         markers = [
             marker

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sniffarr.names.files import table
 from sniffarr.names.forms import CARDINAL, SPELLED
 from sniffarr.names.marks import NOT_A_MEASURE, RESOLUTIONS, Mark, more_episodes, span
 from sniffarr.names.scan import Scan
 from sniffarr.names.tags import BLURAY, BROADCAST, FANSUB
+from sniffarr.names.text import table
 
 _COUNTED = table(
     """
@@ -52,7 +52,7 @@ class Number(NamedTuple):
 
     @property
     def is_fansub(self) -> bool:
-        return bool(self.scan.group) or FANSUB in self.scan.traits
+        return bool(self.scan.group) or FANSUB in self.scan.traits or self.scan.has_checksum
 
     @property
     def is_counted(self) -> bool:
@@ -68,8 +68,11 @@ def _season_and_episode(number: Number) -> Mark | None:
     pair = _PAIR.match(number.scan.text, number.start)
     if not pair or number.is_fansub or number.has_year_after or number.is_counted:
         return None
-    is_dotted = number.scan.name[pair.end(1)] == "." and (number.is_padded or " " in number.scan.name)
-    if number.scan.is_file or is_dotted:
+    is_dotted = number.scan.name[pair.end(1)] == "." and " " in number.scan.name
+    is_no_range = number.scan.text[pair.end(1)] == " " and (
+        number.is_padded or BROADCAST in number.scan.traits
+    )
+    if number.scan.is_file or is_dotted or is_no_range:
         return Mark(number.start, pair.end(), (int(pair[1]),), (int(pair[2]),))
     return None
 
@@ -92,7 +95,8 @@ def _after_dash(number: Number) -> Mark | None:
         return None
     if not number.is_fansub and before.rstrip(" -").endswith((" movie", " film")):
         return None
-    if number.has_year_after and not (number.is_padded or (number.is_fansub and number.is_last)):
+    is_between_dashes = len(number.digits) > 1 and number.scan.text.startswith(" - ", number.end)
+    if number.has_year_after and not (number.is_padded or number.is_fansub or is_between_dashes):
         return None
     return number.episodes() if number.is_last or number.is_padded else None
 
@@ -117,6 +121,8 @@ def _run_together(number: Number) -> Mark | None:
     """`Title.307.HDTV` is season 3, episode 7, and `Title.10708.HDTV` has episodes 7 and 8."""
     digits, traits = number.digits, number.scan.traits
     if len(digits) < 3 or number.is_fansub or number.is_counted or number.has_year_after:
+        return None
+    if number.before.endswith("-") and not number.scan.is_file and BROADCAST not in traits:  # `U-571`
         return None
     if BROADCAST not in traits and (BLURAY in traits or not (number.is_last or number.scan.is_file)):
         return None
@@ -147,6 +153,16 @@ def _padded(number: Number) -> Mark | None:
     )
 
 
+def _before_its_title(number: Number) -> Mark | None:
+    """`[Group] Title - 12 Its Own Title`, `Title - 112 Its Own Title`"""
+    is_likely = len(number.digits) > (1 if number.is_fansub else 2) and not number.digits.endswith("00")
+    return (
+        number.episodes()
+        if is_likely and number.before.endswith(" - ") and not number.has_year_after
+        else None
+    )
+
+
 _Rule = Callable[[Number], Mark | None]
 _RULES: tuple[_Rule, ...] = (
     _season_and_episode,
@@ -156,6 +172,7 @@ _RULES: tuple[_Rule, ...] = (
     _fansub_ending,
     _run_together,
     _padded,
+    _before_its_title,
 )
 """The surest first."""
 
@@ -170,6 +187,10 @@ def bare_episode(scan: Scan) -> Mark | None:
                     return mark
         if is_leading and (mark := _leading(numbers[0])):
             return mark
+    if scan.group:  # `[Group] Title [720p][12]`
+        for number in _numbers(scan, len(scan.text))[len(numbers) :]:
+            if mark := _in_brackets(number) or (_fansub_ending(number) if number.is_padded else None):
+                return mark
     return _part(scan)
 
 
@@ -213,8 +234,9 @@ def _numbers(scan: Scan, limit: int) -> list[Number]:
 
 def _leading(number: Number) -> Mark | None:
     """`003. Title`, `[Group] 06 Title`"""
-    is_likely = number.is_padded and number.digits != "007" and not number.has_year_after
-    return number.episodes() if is_likely else None
+    is_set_off = number.scan.is_file and number.scan.name.startswith((" - ", ". "), number.end)
+    is_likely = (number.is_padded or is_set_off) and number.digits != "007" and not number.has_year_after
+    return _season_and_episode(number) or (number.episodes() if is_likely else None)
 
 
 def _part(scan: Scan) -> Mark | None:

@@ -19,6 +19,7 @@ _FORMS = tuple(
     for form in (
         rf"{_YEAR}[ /x-](?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
         rf"(?P<d>\d\d)(?P<gap>[ /-])(?P<m>\d\d)(?P=gap){_YEAR}",
+        rf"{_YEAR}-(?P<m>\d\d?)-(?P<d>\d\d?)",
         rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
         rf"{_MONTH} {_DAY},? {_YEAR}",
         rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
@@ -37,7 +38,9 @@ class Dated(NamedTuple):
 
 def may_begin_date(word: str, following: str) -> bool:
     """A quick test that spares most numbers the patterns."""
-    return len(word) in (6, 8) or following in MONTHS or (following[:2].isdecimal() and len(following) < 5)
+    return (
+        len(word) in (6, 8, 10) or following in MONTHS or (following[:1].isdecimal() and len(following) < 5)
+    )
 
 
 def date_at(text: str, start: int) -> Dated | None:

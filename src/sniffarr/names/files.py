@@ -2,10 +2,7 @@
 
 import re
 
-
-def table(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from sniffarr.names.text import table
 
 VIDEO = table(
     "3gp asf avi divx flv m2ts m2v m4v mk3d mkv mov mp4 mpeg mpg mts ogm ogv rm rmvb ts vob webm wmv"

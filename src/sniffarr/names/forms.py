@@ -66,6 +66,8 @@ class Doubt(Enum):
     """What else a form may be. `numbering.py` weighs it against the rest of the name."""
 
     NONE = auto()
+    COUNT = auto()
+    """`10x10`, `1 of 2`, and among a film's tags `2x24`"""
     TITLE = auto()
     """`4x4`, `E3`, `Episode 1`"""
     NAME = auto()
@@ -83,10 +85,11 @@ class Form(NamedTuple):
 _FORMS = (
     # S01E02, S01.Ep.02, S2014E18, T01xE02, Season1Episode2
     Form(
-        "s se t с season",
-        r"(?:season|se?|t|с) ?(?P<s>\d{1,4})[ :,x-]{0,3}(?:episode|ep?|е|x(?!26\d)) ?(?P<e>\d{1,5})" + _END,
+        "s se sn t с season",
+        r"(?:season|s[en]?|t|с) ?(?P<s>\d{1,4})[ :,x-]{0,3}(?:episode|ep?|е|x(?!26\d)) ?(?P<e>\d{1,5})" + _END,
     ),
     Form("s", rf"s{_S}e(?P<e>\d{{2,3}})(?=[a-z]|(?:480|720|1080)p)"),
+    Form("e", rf"e{_E}s{_S}\b"),
     # S01, S2014, S07D1, S 01, T02, Se.1 afl.2, ТВ-2
     Form("s", rf"s(?P<s>\d{{1,2}}|0\d\d|{YEAR})(?:\b|(?=[dps]\d|extras?\b))"),
     Form("s t se", r"(?:s |t|se ?)(?P<s>0\d)\b"),
@@ -97,15 +100,19 @@ _FORMS = (
     Form(
         f"{DIGIT} episode ep",
         rf"(?:ep\w* )?(?P<s>\d{{1,2}}|{YEAR})(?:[xх×]e?| x |e)(?!26[456]\b)(?P<e>\d{{2,3}}){_END}",
+        Doubt.COUNT,
     ),
     Form(DIGIT, rf"{_S}[xх×](?P<e>\d){_END}", Doubt.TITLE),
     Form(DIGIT, rf"{_S}xall\b"),
     # Season 3, Сезон: 1, Saison VII, Series 4
-    Form(_SEASON_WORDS, rf"{SEASON}{_GAP}[(s]?(?P<s>\d{{1,2}}|{YEAR}(?= {EPISODE}))(?:\b|(?=[ex]\w))"),
+    Form(
+        _SEASON_WORDS,
+        rf"(?<!final ){SEASON}{_GAP}[(s]?(?P<s>\d{{1,2}}|{YEAR}(?= {EPISODE}))(?:\b|(?=[ex]\w))",
+    ),
     Form(_SEASON_WORDS, rf"{SEASON} (?P<s>{CARDINAL})\b(?!')"),
     Form("series", r"series ?(?P<s>[1-9]\d?)\b(?![ -]{1,3}\d\d\b| s\d)", Doubt.NAME),
     # 3rd Season, 1ª a 4ª Temporada, Second Season, 2 сезон 5 серия. `5 seasons` is a count.
-    Form(DIGIT, rf"{_S}(?:{_NTH}?{_LAST})? ?{_NTH} ?{SEASON}\b"),
+    Form(DIGIT, rf"{_S}(?:{_NTH}?{_LAST}){{0,20}} ?{_NTH} ?{SEASON}\b"),
     Form(" ".join(_ORDINALS), rf"(?P<s>\w+) {SEASON}\b(?! of\b)"),
     Form(
         DIGIT,
@@ -115,7 +122,7 @@ _FORMS = (
     # Cap.1503 is season 15, episode 3.
     Form("cap", r"cap ?(?P<s>[1-9]\d?)(?P<e>\d\d)(?:[ -](?P=s)(?P<last>\d\d))?\b"),
     # Episode 5, Серии: 1-8, E05, 5 серия
-    Form("episode épisode эпизод capitulo capítulo", rf"{EPISODE} (?P<e>\d)\b(?= ?[:-]? [^\W\d])", Doubt.TITLE),
+    Form("episode épisode эпизод capitulo capítulo", r"\w+ (?P<e>\d)\b(?= ?[:-]? [^\W\d])", Doubt.TITLE),
     Form(_EPISODE_WORDS, rf"{EPISODE}{_GAP}\(?(?!{YEAR}){_E}{_END}"),
     Form("episode épisode", rf"{EPISODE} (?P<e>{CARDINAL})\b", Doubt.LONE),
     Form("e", rf"e(?P<e>\d{{2,4}}){_END}"),
@@ -124,9 +131,15 @@ _FORMS = (
     Form(DIGIT, rf"{_E}{_LAST}{{0,20}}{_NTH}? {{0,2}}{EPISODE_AFTER}\b{NO_NUMBER}"),
     # [12 из 24] counts the episodes so far, where 3 of 6 is the third.
     Form(DIGIT, r"(?<=\[)(?P<count>\d{1,4})(?:\+\d\d?)? из (?:\d{1,4}|[xх]{2,3})\b"),
-    Form(f"{DIGIT} part", rf"(?:part ?)?{_E}(?:-(?P<last>\d{{1,4}}))?(?: серий)? ?{OF} ?(?P<of>\d{{1,3}}|[xх]{{2}})\b"),
+    Form(DIGIT, rf"{_E}(?:-(?P<last>\d{{1,4}}))?(?: серий)? ?из ?(?P<of>\d{{1,4}}|[xх]{{2,3}})\b"),
+    Form(
+        f"{DIGIT} part",
+        rf"(?<!cd )(?<!dis[ck] )(?:part ?)?{_E}(?:-(?P<last>\d{{1,4}}))? ?{OF} ?(?P<of>\d{{1,3}}|xx)\b",
+        Doubt.COUNT,
+    ),
     # A series, with no number.
-    Form("complete full all", r"\w+ (?:tv |mini[ -]?)?(?:series|seasons?)\b(?![ :]+s?\d\d?\b)"),
+    Form("complete full all", r"(?<!for )\w+ (?:tv |mini[ -]?)?(?:series|seasons?)\b(?![ :(]+\d\d?\b)"),
+    Form("complete full all", r"\w+(?= (?:series|seasons?)[ :(]+\d\d?\b)"),
     Form("mini miniseries minisérie tv", r"mini[ -]?s[eé]ries?\b|tv[ -]series\b"),
     Form("serie série todas", r"s[eé]rie completa\b|todas l?as temporadas\b"),
     Form("все мини", r"все (?:сезоны|серии)\b|мини-сериал\b"),

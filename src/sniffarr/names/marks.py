@@ -12,7 +12,7 @@ MAX_RANGE = 2000
 _MAX_SEASON_STEP = 60
 RESOLUTIONS = (480, 576, 720, 1080, 2160)
 NOT_A_MEASURE = r"(?! ?(?:bits?|fps|ch|kbps|min)\b|(?: \d\d?)? ?(?:[gmt]i?b|[гм]б)\b)"
-_TO = r"-|~|to|thru|through|a|à|al|ao|bis|по"
+_TO = r"--?|~|to|thru|through|a|à|al|ao|bis|по"
 _AND = r"[,&+]|and|et|y|e(?= )|и|i"
 
 _NEXT_EPISODE = re.compile(
@@ -108,13 +108,16 @@ def more_episodes(
 def _continues(step: re.Match[str], previous: int, loosely: bool) -> bool:
     number, gap = int(step["n"]), step["gap"]
     if step["prefix"]:  # `S02E05 - Episode 17` has a dull title.
-        return loosely or not (step["word"] and " " in gap)
+        return loosely or not (" " in gap and step["word"] not in (None, "ep"))
     if number - previous > 100 and (number in RESOLUTIONS or number > 1900):
         return False
     if gap == " ":  # `S01E01_02`, with the underscore read as a space.
         return number == previous + 1 and step["n"][0] == "0" and not loosely
     if gap == " - ":
-        return loosely and (previous <= 1 or not _MORE_WORDS.match(step.string, step.end()))
+        is_last = not _MORE_WORDS.match(step.string, step.end())
+        return (
+            (is_last or previous <= 1) if loosely else is_last and step["n"][0] == "0" and len(step["n"]) == 2
+        )
     return bool(gap)
 
 
@@ -134,7 +137,7 @@ def _more_seasons(text: str, end: int, first: str, is_file: bool) -> tuple[tuple
 def _is_episode(step: re.Match[str], first: str, seasons: Sequence[int], is_file: bool) -> bool:
     """Whether a bare number after a season is something else: `Season 1 - 06` against `Season 1 - 6`."""
     written = step["n"]
-    if step["and"]:
+    if step["and"] or step.string.endswith(f"seasons {first}", 0, step.start()):
         return False
     if (written[0] == "0" and first[0] != "0") or (is_file and len(written) == 2):
         return True

@@ -12,8 +12,8 @@ from sniffarr.names.reading import Hit
 from sniffarr.names.scan import Scan
 from sniffarr.names.tags import ANIME, FANSUB, MUSIC
 
-_CHECKSUM = re.compile(r"[\[(][0-9a-f]{8}[\])]")
 _FANSUB_GROUP = re.compile(r"subs?\b|raws?\b|anime|subsplease")
+_PADDED = re.compile(r"(?<!\d)0\d")
 _LONG_RUNNING = 100
 
 
@@ -80,13 +80,11 @@ def is_anime(scan: Scan, numbers: Numbering) -> bool:
         return True
     if scan.group:
         is_dashed = any(hit.rule == "episode" and " - " in hit.match for hit in numbers.hits)
-        return bool(
-            numbers.absolutes or is_dashed or _FANSUB_GROUP.search(scan.group) or _CHECKSUM.search(scan.text)
-        )
+        return bool(numbers.absolutes or is_dashed or _FANSUB_GROUP.search(scan.group) or scan.has_checksum)
     if not numbers.absolutes:
         return False
     is_long = not numbers.episodes and numbers.absolutes[-1] >= _LONG_RUNNING
-    return is_long or FANSUB in scan.traits or bool(_CHECKSUM.search(scan.text))
+    return is_long or FANSUB in scan.traits or scan.has_checksum
 
 
 def _deciding(marks: list[Mark]) -> tuple[Mark | None, Mark | None]:
@@ -119,37 +117,32 @@ def _is_air_date(scan: Scan, dated: Dated) -> bool:
     if dated.start == scan.start:
         return dated.end - dated.start != len("11.22.63")  # That one is a title.
     # After a film's year and tags, it is the day of the rip.
-    return not (scan.years and scan.years[0] < scan.limit < dated.start)
+    return not scan.is_among_film_tags(dated.start)
 
 
 def _is_believed(scan: Scan, mark: Mark) -> bool:
     is_whole = bool(mark.seasons and mark.episodes)
-    if is_whole and mark.doubt is Doubt.NONE and mark.start != scan.start:
+    if is_whole and mark.doubt is Doubt.NONE:
         return True
     if mark.start < scan.start:  # A group's name, such as `[E7]`.
-        return False
+        return is_whole
+    is_first = mark.start == scan.start
     has_year_after = bool(scan.years) and scan.years[-1] > mark.start
     has_season_beside = any(other.seasons for other in scan.marks if other is not mark)
-    is_first = mark.start == scan.start
     match mark.doubt:
-        case Doubt.NONE if is_whole:  # `10x10.2018`
-            return not (has_year_after and re.match(r"[1-9]\dx[1-9]", scan.text[mark.start : mark.end]))
-        case Doubt.NONE:  # `x264-S56`
-            return not (
-                mark.start > scan.limit and mark.end == len(scan.text) and scan.text[mark.start - 1] == "-"
-            )
+        case Doubt.NONE:  # `The.Fifth.Season.2012`, `x264-S56`
+            is_group = mark.start > scan.limit and scan.text.endswith("-" + scan.text[mark.start : mark.end])
+            return not (is_group or (has_year_after and scan.is_after_article(mark.start)))
+        case Doubt.COUNT:
+            is_title = is_first and has_year_after and not _PADDED.search(scan.text, mark.start, mark.end)
+            return not (is_title or scan.is_among_film_tags(mark.start))
         case _ if mark.start > scan.limit:
             return False
-        case Doubt.TITLE if is_whole:
-            return not (
-                has_season_beside or (is_first and scan.numbers) or _has_year_next(scan, mark, is_first)
-            )
+        case Doubt.TITLE if is_whole:  # `4x4 (2019)`, `3x3 Eyes - 01`
+            has_year_next = mark.end + 1 in scan.years or mark.end + 2 in scan.years
+            return not (has_season_beside or has_year_next or (is_first and (has_year_after or scan.numbers)))
         case Doubt.TITLE:
             return has_season_beside or not (has_year_after or is_first)
         case Doubt.NAME:
-            return not (has_season_beside or scan.group or scan.text[scan.start : mark.start] in ("", "the "))
+            return not (has_season_beside or scan.group or is_first or scan.is_after_article(mark.start))
     return has_season_beside
-
-
-def _has_year_next(scan: Scan, mark: Mark, anywhere: bool) -> bool:
-    return any(mark.end <= at and (anywhere or at <= mark.end + 2) for at in scan.years)

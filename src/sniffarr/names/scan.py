@@ -1,9 +1,9 @@
 """One pass over a name's words, which sorts out its tags, marks, dates, years and bare numbers."""
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from sniffarr.names.dates import MONTHS, Dated, date_at, may_begin_date
 from sniffarr.names.files import VIDEO
@@ -20,13 +20,15 @@ _YEARS = range(1880, 2040)
 
 _LONGEST_WORD = 40
 _EXTENSIONS = (VIDEO | {"srt", "nzb", "torrent"}) - {"ts"}
-_SAME_LENGTH = str.maketrans({"İ": "i", "–": "-", "—": "-", "‒": "-", "～": "~", "\xa0": " ", "ё": "е"})
+_LOOK_ALIKES = (("İ", "i"), ("ё", "е"), ("–", "-"), ("—", "-"), ("～", "~"), ("\xa0", " "))
+"""`İ` is the one letter whose lower case is longer, which would shift every position after it."""
 _PUNCTUATION = re.compile(r"[^\w ]")
 _ASCII_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 _LETTERS = re.compile(r"[^\W\d]*")
 _GLUED_MARK = re.compile(r"(?<=\w\w)s\d\d?e\d\d")
 _NUMBER = re.compile(r"[0-9]{1,6}(?:v\d|(?<=\d\d)[ab])?")
 _FRAME = re.compile(r"(\d{3,4}) ?[*×x] ?(\d{3,4})p?\b")
+_CHECKSUM = re.compile(r"[\[(][0-9a-f]{8}[\])]")
 _PAIR_BEGINNINGS = frozenset(first for first, _ in PAIRS)
 
 
@@ -34,7 +36,8 @@ Tagged = tuple[int, int, Tag]
 """Where a tag starts and ends."""
 
 
-class _Word(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Word:
     """What a word may be, whatever stands around it."""
 
     tag: Tag | None
@@ -93,7 +96,9 @@ class Scan:
             self.text = text.lower()
             spaced = self.text.encode().translate(_ASCII_PUNCTUATION).decode()
         else:
-            self.text = text.translate(_SAME_LENGTH).lower()
+            for rare, plain in _LOOK_ALIKES:
+                text = text.replace(rare, plain)
+            self.text = text.lower()
             spaced = _PUNCTUATION.sub(" ", self.text)
         self._sort(spaced.split(" "))
         self._sum_up_tags()
@@ -101,6 +106,18 @@ class Scan:
     def written(self, found: Tagged | Mark | Dated) -> str:
         """The fragment of the name that something was read from."""
         return self.name[found[0] : found[1]]
+
+    def is_after_article(self, at: int) -> bool:
+        """Whether the title so far is just `The`."""
+        return at == self.start + 4 and self.text.startswith("the ", self.start)
+
+    def is_among_film_tags(self, at: int) -> bool:
+        return bool(self.years) and self.years[0] < self.limit < at
+
+    @property
+    def has_checksum(self) -> bool:
+        """Fansub groups end a name with its file's CRC-32."""
+        return bool(_CHECKSUM.search(self.text))
 
     def _sort(self, words: list[str]) -> None:
         end, taken = -1, 0
@@ -121,7 +138,7 @@ class Scan:
                 known.begins_date and may_begin_date(word, following) and (dated := date_at(self.text, start))
             ):
                 self.dated, taken = self.dated or dated, dated.end
-            else:
+            elif known.forms or known.is_number:
                 taken = self._take(known, start, end)
 
     def _take(self, known: _Word, start: int, end: int) -> int:
@@ -134,7 +151,11 @@ class Scan:
                 return mark.end
         if not known.is_number:
             return end
-        if (frame := _FRAME.match(text, start)) and (tag := frame_tag(int(frame[1]), int(frame[2]))):
+        if (
+            end - start > 2
+            and (frame := _FRAME.match(text, start))
+            and (tag := frame_tag(int(frame[1]), int(frame[2])))
+        ):
             self.tags.append((start, frame.end(), tag))
             return frame.end()
         if known.is_year:
@@ -151,7 +172,7 @@ class Scan:
                 if tag.trust != BY_LINES:
                     continue
                 self.start = end + 1
-            elif tag.ends_title and self.start < start < self.limit:
+            elif tag.ends_title and self.start < start < self.limit and not self.is_after_article(start):
                 self.limit = start
             if not self.video and tag.ends_title and (tag.quality or tag.source or tag.trait == CODEC):
                 self.video = tagged

@@ -1,12 +1,13 @@
 """Tags: the words that describe a release's picture and sound, and so end its title."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from sniffarr.values import Quality, VideoSource
 
 
-class Tag(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Tag:
     quality: Quality = Quality.NONE
     trust: int = 0
     """Of several qualities the most trusted wins: `4K.Remaster.1080p` is 1080p."""
@@ -88,7 +89,7 @@ def compound_tag(word: str) -> Tag | None:
         before = TAGS.get(lines[1] or lines[3])
         height = int(lines[2] or lines[4])
         if height >= 240 and (lines[2] or before or lines[3] == "hd"):
-            return (before or Tag())._replace(quality=_quality(0, height), trust=BY_LINES, ends_title=True)
+            return replace(before or Tag(), quality=_quality(0, height), trust=BY_LINES, ends_title=True)
     glued = _GLUED.fullmatch(word)
     return TAGS.get(glued[1] or glued[2]) if glued else None
 

@@ -73,6 +73,11 @@ def plain_words(text: str) -> list[str]:
     return _spaced(_fold(text)).split()
 
 
+def table(text: str) -> frozenset[str]:
+    """The entries of a table that blanks separate."""
+    return frozenset(text.split())
+
+
 def phrases(table: str) -> frozenset[str]:
     """The entries of a comma-separated table, each as its `plain_words` joined by spaces."""
     return frozenset(filter(None, (" ".join(plain_words(entry)) for entry in table.split(","))))
@@ -92,7 +97,10 @@ def words(text: str) -> list[str]:
 
 def _join_acronym(letters: re.Match[str]) -> str:
     joined = letters[0][::2]
-    return joined if len(joined) <= _MAX_ACRONYM and joined.isalpha() else letters[0]
+    is_acronym = len(joined) <= _MAX_ACRONYM and all(
+        len(folded := _fold(letter)) == 1 and folded.isalpha() for letter in joined
+    )
+    return joined if is_acronym else letters[0]
 
 
 def index_words(text: str) -> list[str]:

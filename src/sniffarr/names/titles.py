@@ -14,14 +14,14 @@ _NEVER_IN_TITLES = phrases("""
     fan collection, ultimate fan collection, ultimate collection, complete collection, the complete collection,
     the, the complete, complete, completa, completo, complète, integrale, l'integrale, integral, boxset, box set, batch,
     proper, repack, multi, dubbed, subbed, subs, eng sub, eng subs, english subbed, english dubbed, audio latino,
-    dual, ita, eng, rus, ukr, vf, vo, ppv, ova, ona, oad, v2, v3, sbs, hq,
-    режиссерская версия, расширенная версия, театральная версия, полный, полная версия
+    hindi dubbed, tamil dubbed, dual, ita, eng, rus, ukr, vf, vo, ppv, ova, ona, oad,
+    v2, v3, sbs, hq, режиссерская версия, расширенная версия, театральная версия, полный, полная версия
 """)
 _SELDOM_IN_TITLES = phrases("""
     german, french, english, italian, spanish, russian, dutch, flemish, danish, swedish, norwegian, finnish,
     nordic, polish, czech, hungarian, turkish, portuguese, latino, español, hindi, tamil, telugu, malayalam,
     korean, japanese, chinese, swissgerman, ger, fre, spa, esp, jap, dl, nl, pl, fr, sub, dub, hd, ws, 3d, doku,
-    docu, internal, limited, nf, md, ld
+    docu, dv, internal, limited, nf, md, ld
 """)
 """Taken off before a tag, or when in capitals."""
 _OFTEN_IN_TITLES = phrases(
@@ -49,7 +49,7 @@ _COUNTRIES = tuple(form.format(code) for code in _COUNTRY_CODES for form in (" {
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
 _LATIN_WORD = re.compile("[A-Za-z]{2}")
 _BOTH_SCRIPTS = re.compile(
-    r"([^A-Za-z]*[\u0400-\u04ff][\d ]*?)[ .-]+(?![IVX]+\b)([A-Z][a-z][^\u0400-\u04ff]+)"
+    r"([^A-Za-z]*[\u0400-\u04ff](?: ?\d{1,4})?)[ .-]{1,3}(?![IVX]+\b)([A-Z][a-z][^\u0400-\u04ff]+)"
 )
 _LATER_ORIGINAL = re.compile(
     r"(?:[^/()\[\]]*[)\]]|\([^)]*\)|\[[^\]]*\])? ?/ ?([A-Za-z][^/|(\[]*)|\(([A-Za-z][^/|()]*)\)"
@@ -91,6 +91,8 @@ def _spaced(text: str) -> str:
 
 def _trimmed(title: str, before_tag: bool) -> str:
     words = title.lstrip(" .-–—,:;/|)]").rstrip(_PUNCTUATION).split()
+    if words[-1:] == ["The"] and len(words) > 1 and words[-2].endswith(","):
+        words = ["The", *words[:-2], words[-2][:-1]]
     while len(words) > 1 and (count := _trailing(words, before_tag)):
         words = " ".join(words[:-count]).rstrip(_PUNCTUATION).split()
     if "PPV" in words[1:]:
@@ -108,7 +110,7 @@ def _trailing(words: list[str], before_tag: bool) -> int:
         is_edition = phrase in _NEVER_IN_TITLES or _ANY_EDITION.fullmatch(phrase)
         if not (is_edition or phrase in _TRAILING) or (rest[-1].lower() in _NEEDS_A_NOUN and rest[-1] != "A"):
             continue
-        stands_out = words[-1].isupper() and not all(word.isupper() for word in rest)
+        stands_out = words[-1][-1].isupper() and not all(word.isupper() for word in rest)
         if phrase in _KEPT_BEFORE_A_YEAR and not before_tag:
             continue
         if is_edition or stands_out:
