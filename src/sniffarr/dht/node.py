@@ -33,6 +33,7 @@ SAMPLER_PLAN = Plan(Lane.SAMPLE, queries=3, closest=3)
 
 _ANSWERS_A_SECOND = 2000
 _VOTES = 64
+_WALK_AGAIN = 0.25  # after it found nobody due
 _REACHABLE_FOR = 30 * MINUTE
 _SHORTEST_SLEEP = 0.005  # sends then go in small batches, which costs less than a wake-up for each
 
@@ -63,7 +64,7 @@ class Node:
         self.dropped = Counter(dict.fromkeys(Drop, 0))
         self._answering = Allowance(_ANSWERS_A_SECOND, burst_seconds=1)
         self._votes: deque[tuple[Endpoint, bytes]] = deque(maxlen=_VOTES)
-        self._reached_at = self._chores_due = -math.inf
+        self._reached_at = self._chores_due = self._walk_due = -math.inf
 
     def receive(self, datagram: bytes, sender: Endpoint, now: float) -> None:
         message = krpc.parse(datagram) if self._scope.allows(sender) else Drop.ADDRESS
@@ -87,8 +88,10 @@ class Node:
             self.governor.recover(now)
             self.swarms.expire(now)
             self.upkeep.run(now)
+        if now >= self._walk_due:
+            self._walk_due = now + _WALK_AGAIN
             self.scheduler.wake(self.walk)
-        return max(min(self.scheduler.run(now), self.exchange.due, self._chores_due), now + _SHORTEST_SLEEP)
+        return max(min(self.scheduler.run(now), self.exchange.due, self._walk_due), now + _SHORTEST_SLEEP)
 
     def outgoing(self) -> list[tuple[bytes, Endpoint]]:
         datagrams, self.exchange.outbox = self.exchange.outbox, []

@@ -45,7 +45,7 @@ class Walk(Asker):
     ) -> None:
         self._scheduler, self._contacts = around.scheduler, around.contacts
         self._scope, self._reputation = around.contacts.scope, around.contacts.reputation
-        self._walkers, self._rng, self._on_samples = walkers, rng, on_samples
+        self._idle, self._rng, self._on_samples = walkers, rng, on_samples
         self._leads: deque[bytes] = deque(maxlen=_LEADS)  # runs of contacts; the oldest fall off
         self._run: list[Contact] = []
         self._asking: set[bytes] = set()
@@ -71,18 +71,25 @@ class Walk(Asker):
             origin.judged = True
 
     def choose(self, now: float) -> Contact | None:
-        if len(self._asking) >= self._walkers:
+        if not self._idle:
             return None
         return next((contact for contact in self._candidates() if self._due(contact, now)), None)
 
     def ask(self, contact: Contact, now: float) -> Question:
+        self._idle -= 1
         self._asking.add(contact[ID_BYTES:][self._scope.host])
         # Far targets spread the walk, but bring the same few long-lived nodes. Near ones bring the rest.
         noise = self._rng.getrandbits(ID_BITS - self._rng.randrange(_NEIGHBOURHOOD_BITS))
         target = int.from_bytes(contact[:ID_BYTES]) ^ noise
         return Question.about(krpc.SAMPLE_INFOHASHES, target.to_bytes(ID_BYTES))
 
+    def stalled(self, call: Call, now: float) -> None:
+        # Half of all nodes are silent. Walkers that sat out each timeout would do little else.
+        self._idle += 1
+        self._scheduler.wake(self)
+
     def settled(self, call: Call, reply: Reply | None, now: float) -> None:
+        self._idle += not call.stalled
         self._scheduler.wake(self)
         endpoint = call.contact[ID_BYTES:]
         host = endpoint[self._scope.host]
@@ -135,7 +142,8 @@ class Walk(Asker):
         if reply.interval >= _LONGEST_REST:
             return reply.interval
         shown = len(reply.samples or ())
+        # A repeat from a node that shows little of what it holds is mere chance.
         share_shown = shown / reply.held if reply.held > shown else 1
-        rest = 1.0 if news else min(self._rests.get(host, 0.5) * (1 + share_shown), _LONGEST_REST)
+        rest = 1.0 if news else min(self._rests.get(host, 1) * (1 + share_shown**2), _LONGEST_REST)
         self._rests.put(host, rest)
         return max(rest, reply.interval, 1)

@@ -35,7 +35,7 @@ def our_lookup(host: Host, torrent: int, effort: Effort) -> Trial:
     return Trial(lookup.queries, found)
 
 
-def plain_lookup(network: Network, torrent: int, now: float, rng: Random, stop_at_peers: bool) -> Trial:
+def plain_lookup(network: Network, torrent: int, now: float, rng: Random) -> Trial:
     """Three queries a round, from a routing table of live nodes, until the K closest have answered.
 
     It has all the time in the world, and asks no address twice.
@@ -50,7 +50,7 @@ def plain_lookup(network: Network, torrent: int, now: float, rng: Random, stop_a
         known |= {node.endpoint: node.contact for node in awake}
     asked: set[Endpoint] = set()
     real, found = set(world.peers(torrent)), False
-    while not (found and stop_at_peers):
+    while True:
         closest = sorted(known, key=lambda endpoint: int.from_bytes(known[endpoint][:ID_BYTES]) ^ torrent)[:K]
         if not (unasked := [endpoint for endpoint in closest if endpoint not in asked]):
             break
