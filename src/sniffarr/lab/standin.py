@@ -1,6 +1,7 @@
 """What the stand-ins of TMDB and Jev share: a record of requests, and trouble that can be switched on."""
 
 import asyncio
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -26,7 +27,7 @@ _STATUSES = {Trouble.DOWN: 503, Trouble.RATE_LIMITED: 429, Trouble.KEY_REFUSED: 
 _PAGES = {Trouble.LOGIN_PAGE: 200, Trouble.WRONG_SITE: 404}
 
 
-class StandIn:
+class StandIn(ABC):
     """An ASGI application. While `answering` is cleared, requests wait."""
 
     def __init__(self, routes: Sequence[Route]) -> None:
@@ -36,9 +37,9 @@ class StandIn:
         self.requests: list[Request] = []
         self._app = Starlette(routes=routes)
 
+    @abstractmethod
     def refusal(self, status: int) -> Response:
         """The service's own way of answering with that status."""
-        raise NotImplementedError
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":

@@ -15,6 +15,7 @@ from sniffarr.store.tables.works import FETCHABLE, tmdb_search, work, work_text
 from sniffarr.store.works import WorkIds, add_titles, identify, lines, take_turn, tidy
 from sniffarr.values import Kind, MatchLayer
 
+_LISTED = ("original_title", "year", "poster_path", "popularity")
 _PACE = "tmdb.next_request"
 _LONGEST_QUEUE = 600
 """Seconds. A turn further off than this is from a clock that has been set back since."""
@@ -102,9 +103,6 @@ def record_page(db: sa.Connection, listing: Listing, tvdb_id: int | None, detail
     db.execute(work.update().where(work.c.id == work_id).values(**values, fetched_at=now))
     _store_texts(db, {work_id: listing}, replace=True)
     return work_id
-
-
-_LISTED = ("original_title", "year", "poster_path", "popularity")
 
 
 def record_no_page(db: sa.Connection, work_id: int, now: int) -> None:

@@ -11,7 +11,6 @@ from sniffarr.index.works.inquiries import Inquiries, Inquiry, Outcome, Rounds
 from sniffarr.index.works.settings import JevSettings
 from sniffarr.names import LANGUAGES
 from sniffarr.remote.faults import RemoteError, Standing
-from sniffarr.remote.jev import Jev, Judged
 from sniffarr.store import Store, budgets
 from sniffarr.store.examinations import load_subject, pending_releases, record_examination
 from sniffarr.telemetry import meter
@@ -31,6 +30,9 @@ class Classifier:
     def __init__(
         self, store: Store, key: str, settings: JevSettings, languages: Sequence[str], clock: Clock
     ) -> None:
+        # Imported here: the SDK adds a tenth of a second to every start.
+        from sniffarr.remote.jev import Jev
+
         self._store = store
         self._settings = settings
         self._languages = {tag: LANGUAGES[tag].name for tag in languages}
@@ -78,8 +80,8 @@ class Classifier:
 
     async def pick(
         self, name: str, candidates: Sequence[Mapping[str, Any]], *, search: bool
-    ) -> Judged[int] | None:
-        """Jev's choice among works. An UnavailableError when it cannot be asked now."""
+    ) -> tuple[int, float] | None:
+        """The index of Jev's choice, and its confidence. An UnavailableError when it cannot be asked now."""
         if not await self.available(search=search):
             raise UnavailableError("Jev is paused or out of tokens")
         try:

@@ -12,7 +12,6 @@ from sniffarr.index.works.classifier import Classifier
 from sniffarr.index.works.inquiries import Inquiries, Inquiry, Outcome, Rounds
 from sniffarr.index.works.pages import Pages, listing
 from sniffarr.index.works.settings import TmdbSettings
-from sniffarr.remote.jev import Judged
 from sniffarr.remote.tmdb import PAGE_SIZE, Row, Tmdb
 from sniffarr.store import Store
 from sniffarr.store.matches import in_cyrillic, record_lookup
@@ -92,8 +91,8 @@ class Matcher:
             await self._store.write(record_lookup, key_id, None, MatchLayer.NONE, 0, now)
             _matches.add(1, {"sniffarr.tmdb.layer": MatchLayer.NONE.label})
             return Outcome.DONE
-        chosen = listing(key.kind, fits[choice.value])
-        work_id = await self._store.write(record_match, key_id, chosen, layer, choice.confidence, now)
+        chosen, confidence = listing(key.kind, fits[choice[0]]), choice[1]
+        work_id = await self._store.write(record_match, key_id, chosen, layer, confidence, now)
         _matches.add(1, {"sniffarr.tmdb.layer": layer.label})
         # The IMDb and TVDB IDs are on the page. Should it fail, the backfill tries again.
         await asyncio.shield(self._pages.start(work_id))
@@ -122,13 +121,13 @@ def _popularity(fit: Fit) -> float:
     return max(row.popularity for row in fit.values())
 
 
-def _favourite(fits: Sequence[Fit]) -> Judged[int] | None:
+def _favourite(fits: Sequence[Fit]) -> tuple[int, float] | None:
     """The only fit, or one far more popular than the rest, whose confidence is its share of popularity."""
     if len(fits) < 2:
-        return Judged(0, 1.0) if fits else None
+        return (0, 1.0) if fits else None
     first, second, *rest = map(_popularity, fits)
     if first >= _FAVOURITE_POPULARITY and first >= _FAVOURITE_LEAD * second:
-        return Judged(0, first / (first + second + sum(rest)))
+        return 0, first / (first + second + sum(rest))
     return None
 
 
