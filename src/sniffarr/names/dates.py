@@ -14,20 +14,21 @@ MONTHS = {name: month for row in _MONTH_NAMES for month, name in enumerate(row.s
 _YEAR = r"(?P<y>(?:19|20)\d\d)"
 _MONTH = rf"(?P<m>{'|'.join(MONTHS)})"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_FORMS = tuple(
-    re.compile(rf"{form}\b")
-    for form in (
-        rf"{_YEAR}[ /x-](?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
-        rf"(?P<d>\d\d)(?P<gap>[ /-])(?P<m>\d\d)(?P=gap){_YEAR}",
-        rf"{_YEAR}-(?P<m>\d\d?)-(?P<d>\d\d?)",
-        rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
-        rf"{_MONTH} {_DAY},? {_YEAR}",
-        rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
-        r"(?P<y>[0-3]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
-        r"(?P<y>[0-3]\d) (?P<m>[01]\d) (?P<d>0[1-9]|[1-3]\d)(?! \d\d\b)",
-        r"(?P<d>[0-3]\d) (?P<m>[01]\d) (?P<y>\d\d)(?! \d\d\b)",
-    )
+_PLAIN = (
+    rf"{_YEAR}[ /x-](?P<m>\d\d)[ /x-](?P<d>\d\d)(?! ?bit)",
+    rf"{_YEAR}-(?P<m>\d\d?)-(?P<d>\d\d?)",
+    rf"(?P<d>\d\d)(?P<gap>[ /-])(?P<m>\d\d)(?P=gap){_YEAR}",
+    rf"{_YEAR}(?P<m>[01]\d)(?P<d>[0-3]\d)",
+    r"(?P<y>[0-3]\d)(?P<m>[01]\d)(?P<d>[0-3]\d)",
 )
+# At a name's beginning these are titles: `22 July 2018`, `11.22.63`.
+_AFTER_A_TITLE = (
+    rf"{_DAY}[ -]{_MONTH},?[ -]{_YEAR}",
+    rf"{_MONTH} {_DAY},? {_YEAR}",
+    r"(?P<y>[0-3]\d) (?P<m>[01]\d) (?P<d>0[1-9]|[1-3]\d)(?! \d\d\b)",
+    r"(?P<d>[0-3]\d) (?P<m>[01]\d) (?P<y>\d\d)(?! \d\d\b)",
+)
+_FORMS = tuple(re.compile(rf"{form}\b") for form in (*_PLAIN, *_AFTER_A_TITLE))
 
 
 class Dated(NamedTuple):
@@ -43,8 +44,8 @@ def may_begin_date(word: str, following: str) -> bool:
     )
 
 
-def date_at(text: str, start: int) -> Dated | None:
-    for form in _FORMS:
+def date_at(text: str, start: int, title_start: int) -> Dated | None:
+    for form in _FORMS[: len(_PLAIN)] if start == title_start else _FORMS:
         if found := form.match(text, start):
             year, month, day = int(found["y"]), MONTHS.get(found["m"]) or int(found["m"]), int(found["d"])
             if year < 100:

@@ -35,7 +35,8 @@ def numbering(scan: Scan) -> Numbering | None:
     marks = [mark for mark in scan.marks if _is_believed(scan, mark)]
     if not marks and MUSIC in scan.traits and not (scan.video or scan.is_file):
         return None
-    dated = scan.dated if scan.dated and _is_air_date(scan, scan.dated) else None
+    # Among a film's tags, a date is the day of the rip.
+    dated = scan.dated if scan.dated and not scan.is_among_film_tags(scan.dated.start) else None
     season, episode = _deciding(marks)
     places: list[Mark | Dated] = [*marks, dated] if dated else [*marks]
 
@@ -111,13 +112,6 @@ def _title_bounds(scan: Scan, places: list[Mark | Dated], *, is_marked: bool) ->
         if start <= place.start < scan.limit:
             return start, place.start
     return start, scan.limit
-
-
-def _is_air_date(scan: Scan, dated: Dated) -> bool:
-    if dated.start == scan.start:
-        return dated.end - dated.start != len("11.22.63")  # That one is a title.
-    # After a film's year and tags, it is the day of the rip.
-    return not scan.is_among_film_tags(dated.start)
 
 
 def _is_believed(scan: Scan, mark: Mark) -> bool:

@@ -18,6 +18,7 @@ MAX_NAME = 1000
 _YEARS = range(1880, 2040)
 """Later numbers belong to titles: `Blade Runner 2049`."""
 
+_MOST_WORDS = 200
 _LONGEST_WORD = 40
 _EXTENSIONS = (VIDEO | {"srt", "nzb", "torrent"}) - {"ts"}
 _LOOK_ALIKES = (("İ", "i"), ("ё", "е"), ("–", "-"), ("—", "-"), ("～", "~"), ("\xa0", " "))
@@ -100,7 +101,7 @@ class Scan:
                 text = text.replace(rare, plain)
             self.text = text.lower()
             spaced = _PUNCTUATION.sub(" ", self.text)
-        self._sort(spaced.split(" "))
+        self._sort(spaced.split(" ")[:_MOST_WORDS])
         self._sum_up_tags()
 
     def written(self, found: Tagged | Mark | Dated) -> str:
@@ -135,7 +136,9 @@ class Scan:
             elif known.tag:
                 self.tags.append((start, end, known.tag))
             elif (
-                known.begins_date and may_begin_date(word, following) and (dated := date_at(self.text, start))
+                known.begins_date
+                and may_begin_date(word, following)
+                and (dated := date_at(self.text, start, self.start))
             ):
                 self.dated, taken = self.dated or dated, dated.end
             elif known.forms or known.is_number:

@@ -11,17 +11,18 @@ _NEVER_IN_TITLES = phrases("""
     recut, imax, criterion, criterion collection, theatrical, theatrical cut, theatrical version, final cut,
     directors cut, director s cut, director cut, collector s edition, ultimate cut, assembly cut,
     alternate cut, alternative cut, international cut, fan edit, open matte, despecialized, version longue,
-    fan collection, ultimate fan collection, ultimate collection, complete collection, the complete collection,
-    the, the complete, complete, completa, completo, complète, integrale, l'integrale, integral, boxset, box set, batch,
-    proper, repack, multi, dubbed, subbed, subs, eng sub, eng subs, english subbed, english dubbed, audio latino,
-    hindi dubbed, tamil dubbed, dual, ita, eng, rus, ukr, vf, vo, ppv, ova, ona, oad,
-    v2, v3, sbs, hq, режиссерская версия, расширенная версия, театральная версия, полный, полная версия
+    fan collection, ultimate fan collection, ultimate collection, complete collection,
+    the complete collection, the, the complete, complete, completa, completo, complète, integrale,
+    l'integrale, integral, boxset, box set, proper, repack, multi, dubbed, subbed, subs, eng sub, eng subs,
+    english subbed, english dubbed, audio latino, hindi dubbed, tamil dubbed, dual, ita, eng, rus, ukr, vf,
+    vo, ppv, ova, ona, oad, v2, v3, sbs, hq, режиссерская версия, расширенная версия, театральная версия,
+    полный, полная версия
 """)
 _SELDOM_IN_TITLES = phrases("""
     german, french, english, italian, spanish, russian, dutch, flemish, danish, swedish, norwegian, finnish,
     nordic, polish, czech, hungarian, turkish, portuguese, latino, español, hindi, tamil, telugu, malayalam,
-    korean, japanese, chinese, swissgerman, ger, fre, spa, esp, jap, dl, nl, pl, fr, sub, dub, hd, ws, 3d, doku,
-    docu, dv, internal, limited, nf, md, ld
+    korean, japanese, chinese, swissgerman, ger, fre, spa, esp, jap, dl, nl, pl, fr, sub, dub, hd, ws, 3d,
+    doku, docu, batch, dv, internal, limited, nf, md, ld
 """)
 """Taken off before a tag, or when in capitals."""
 _OFTEN_IN_TITLES = phrases(
@@ -42,8 +43,14 @@ _BRACKET = re.compile(
     rf"[\[\]{{【】]| _ |-x\d\d-|\((?![^()]{{1,20}}\)[ ._]?[^\W_]|(?:{'|'.join(_COUNTRY_CODES)})\))"
 )
 _ANY_EDITION = re.compile(
-    r"\d+th anniversary(?: edition)?|\w+ edition|2in1|(?:complete )?(?:\d+ )?(?:movie|film)s? collection"
+    r"""
+    \d+th\ anniversary (?:\ edition)? | 2in1 | (?:complete\ )? (?:\d+\ )? (?:movie|film)s?\ collection
+    | (?:anniversary|collectors?|criterion|definitive|deluxe|diamond|directors?|extended|final|gold|imax
+        |limited|platinum|remastered|signature|special|theatrical|ultimate|uncut|unrated) \ edition
+    """,
+    re.VERBOSE,
 )
+_MOST_TRAILING = 8
 _ALTERNATIVE = re.compile(r" ?[/|\\] | /|(?<=[а-яё])/|/(?=[а-яё])| \(?a\.?k\.?a\.? ", re.IGNORECASE)
 _COUNTRIES = tuple(form.format(code) for code in _COUNTRY_CODES for form in (" {}", " ({})"))
 _CYRILLIC = re.compile("[\u0400-\u04ff]")
@@ -93,7 +100,9 @@ def _trimmed(title: str, before_tag: bool) -> str:
     words = title.lstrip(" .-–—,:;/|)]").rstrip(_PUNCTUATION).split()
     if words[-1:] == ["The"] and len(words) > 1 and words[-2].endswith(","):
         words = ["The", *words[:-2], words[-2][:-1]]
-    while len(words) > 1 and (count := _trailing(words, before_tag)):
+    for _ in range(_MOST_TRAILING):
+        if len(words) < 2 or not (count := _trailing(words, before_tag)):
+            break
         words = " ".join(words[:-count]).rstrip(_PUNCTUATION).split()
     if "PPV" in words[1:]:
         words.remove("PPV")
