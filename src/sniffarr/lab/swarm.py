@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from enum import Enum
 from itertools import cycle, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import libtorrent as lt
 
@@ -44,7 +44,7 @@ _NODE: dict[str, Any] = ISOLATED | {
     "alert_mask": lt.alert_category.dht,
 }
 _ANNOUNCES_AT_ONCE = 100  # more overflow the nodes' UDP buffers
-_ANNOUNCE_AGAIN = 3.0
+_ANNOUNCE_AGAIN = 0.5
 _PATIENCE = 60.0
 _POLL = 0.01
 
@@ -75,7 +75,7 @@ class Node:
         self.host = host
         self.reach = reach
         own = {"listen_interfaces": f"{host}:0", "outgoing_interfaces": host}
-        self.session = lt.session(_NODE | dict(reach.value) | own)
+        self.session = lt.session(cast("lt.settings_pack", _NODE | dict(reach.value) | own))
         self.port = self.session.listen_port()
 
     @property

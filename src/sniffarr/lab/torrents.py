@@ -64,7 +64,7 @@ def invent(name: str, files: Sequence[File], version: Version = Version.V1) -> L
             info["files"] = _listing(files, align=piece if Version.V2 in version else 1)
             size = sum(entry["length"] for entry in info["files"])
         info["pieces"] = rng.randbytes(INFOHASH_BYTES * -(-size // piece))
-    return LabTorrent(lt.bencode(info), version)
+    return LabTorrent(bencode(info), version)
 
 
 def from_disk(path: Path, version: Version = Version.V1, piece_length: int = _BLOCK) -> LabTorrent:
@@ -75,6 +75,22 @@ def from_disk(path: Path, version: Version = Version.V1, piece_length: int = _BL
     made = maker.generate()
     layers = lt.bencode(made.get(b"piece layers", {}))
     return LabTorrent(lt.bencode(made[b"info"]), version, path.parent, layers)
+
+
+def bencode(value: Any) -> bytes:
+    """libtorrent's, taking text as well as bytes."""
+    return lt.bencode(_binary(value))
+
+
+def _binary(value: Any) -> Any:
+    match value:
+        case str():
+            return value.encode()
+        case list():
+            return list(map(_binary, value))
+        case dict():
+            return {_binary(key): _binary(item) for key, item in value.items()}
+    return value
 
 
 def _tree(files: Sequence[File], rng: random.Random) -> dict[str, Any]:

@@ -1,0 +1,160 @@
+"""The crawl, beside what a user would script on libtorrent alone, on one swarm.
+
+36 real libtorrent nodes on loopback share 2,000 invented releases, two peers each, of all versions and reaches.
+Ours is the installed command, `-api -sniff -fetch` in one process on SQLite, from its first log line as a
+crawler until all is stored; its CPU time includes its child processes. The baseline then samples every node each
+second and adds each new infohash as a magnet, with the same tuning of the peer wire; it stores nothing. Queries
+are counted by the nodes that receive them, less their own.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import random
+import sqlite3
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import libtorrent as lt
+import psutil
+from rich.progress import Progress
+
+from bench.report import Row, console
+from sniffarr.crawl.session import DIALLING
+from sniffarr.lab.catalogue import RELEASES
+from sniffarr.lab.swarm import ISOLATED, Share, running_swarm
+from sniffarr.lab.torrents import Version, invent
+from tests.support.command import Sniffarr, crawl_flags
+
+NODES = 36
+TORRENTS = 2000
+STALLED = 20
+"""A crawl that has found nothing new for so many seconds is over."""
+QUERIES = ("ping", "find_node", "get_peers", "announce_peer", "sample_infohashes")
+
+
+class Crawl(NamedTuple):
+    found: set[bytes]
+    cpu: float
+
+
+def invent_releases(count):
+    rng = random.Random(1)
+    models = [release for release in RELEASES if not release.rejection]
+    versions = rng.choices([Version.V1, Version.HYBRID, Version.V2], [90, 8, 2], k=count)
+    picks = zip(rng.choices(models, k=count), versions, strict=True)
+    return [invent(f"{model.name} [{n}]", model.files, version) for n, (model, version) in enumerate(picks)]
+
+
+def queries_from_outside(swarm):
+    total = 0
+    for node in swarm.nodes:
+        node.session.pop_alerts()
+        node.session.post_session_stats()
+        stats = []
+        while not stats:
+            node.session.wait_for_alert(1000)
+            stats = [a.values for a in node.session.pop_alerts() if isinstance(a, lt.session_stats_alert)]
+        total += sum(stats[0][f"dht.dht_{query}_in"] - stats[0][f"dht.dht_{query}_out"] for query in QUERIES)
+    return total
+
+
+def cpu_seconds(process):
+    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True)))
+
+
+async def ours(swarm, count):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Sniffarr(
+            "-api", "-sniff", "-fetch", *crawl_flags([swarm.bootstrap]), SNIFFARR_DB=Path(folder, "db")
+        ) as sniffarr,
+        Progress(console=console, transient=True) as bar,
+    ):
+        await sniffarr.logged("crawling")
+        process = psutil.Process(sniffarr.process.pid)
+        started, task = cpu_seconds(process), bar.add_task("sniffarr", total=count)
+        found, cpu, progressed = [], 0, time.monotonic()
+        with closing(sqlite3.connect(Path(folder, "db"))) as db:
+            while len(found) < count and time.monotonic() - progressed < STALLED:
+                await asyncio.sleep(0.25)
+                stored = db.execute("SELECT infohash FROM release").fetchall()
+                if len(stored) > len(found):
+                    found, cpu, progressed = stored, cpu_seconds(process) - started, time.monotonic()
+                    bar.update(task, completed=len(found))
+        return Crawl({infohash for (infohash,) in found}, cpu)
+
+
+def scripted(nodes, count):
+    alerts = lt.alert_category.status | lt.alert_category.dht_operation
+    own = {"listen_interfaces": "127.0.0.1:0", "alert_mask": alerts, "alert_queue_size": 100_000}
+    session = lt.session(ISOLATED | DIALLING | own | {"connection_speed": 2000, "connections_limit": 3300})
+    for node in nodes:
+        session.add_dht_node(node)
+
+    met, found, cpu = set(), set(), 0
+    started, progressed, sampled = time.process_time(), time.monotonic(), 0
+    while len(found) < count and time.monotonic() - progressed < STALLED:
+        if time.monotonic() - sampled > 1:
+            sampled = time.monotonic()
+            for node in nodes:
+                session.dht_sample_infohashes(node, lt.sha1_hash(bytes(20)))
+        time.sleep(0.1)
+        for alert in session.pop_alerts():
+            if isinstance(alert, lt.dht_sample_infohashes_alert):
+                for infohash in {str(sample) for sample in alert.samples} - met:
+                    met.add(infohash)
+                    magnet = lt.parse_magnet_uri(f"magnet:?xt=urn:btih:{infohash}")
+                    magnet.flags, magnet.save_path = lt.torrent_flags.default_dont_download, os.devnull
+                    session.add_torrent(magnet).force_dht_announce()
+            elif isinstance(alert, lt.metadata_received_alert | lt.torrent_conflict_alert):
+                conflict = isinstance(alert, lt.torrent_conflict_alert)
+                hashes = (alert.metadata if conflict else alert.handle).info_hashes()
+                found.add((hashes.v1 if hashes.has_v1() else hashes.v2).to_bytes()[:20])
+                session.remove_torrent(alert.handle)
+                cpu, progressed = time.process_time() - started, time.monotonic()
+    return Crawl(found, cpu)
+
+
+async def baseline(swarm, count):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process, console.status("baseline"):
+        return await asyncio.wrap_future(process.submit(scripted, [n.address for n in swarm.nodes], count))
+
+
+async def compare(count):
+    async with running_swarm(NODES) as swarm:
+        with console.status("sharing"):
+            await swarm.share(Share(torrent, peers=2) for torrent in invent_releases(count))
+        crawls = []
+        # Ours first: the baseline announces itself, and would leave a dead peer on every torrent.
+        for crawl in (ours, baseline):
+            before = queries_from_outside(swarm)
+            found, cpu = await crawl(swarm, count)
+            crawls.append((found, (queries_from_outside(swarm) - before) / len(found), len(found) / cpu))
+        return crawls
+
+
+def run(scale):
+    count = max(20, int(TORRENTS * scale))
+    (found, queries, speed), (their_found, their_queries, their_speed) = asyncio.run(compare(count))
+    yield Row(
+        f"Torrents found, of {count:,}",
+        f"{len(found):,}",
+        f"{len(their_found):,}",
+        "all of the baseline's",
+        found >= their_found,
+    )
+    yield Row(
+        "DHT queries a torrent",
+        f"{queries:.1f}",
+        f"{their_queries:.1f}",
+        "a fifth of the baseline's",
+        queries <= their_queries / 5,
+    )
+    yield Row(
+        "Torrents a CPU-second", f"{speed:.0f}, stored", f"{their_speed:.0f}, not stored", "200", speed >= 200
+    )

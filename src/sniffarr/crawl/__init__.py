@@ -1,0 +1,1 @@
+"""`-sniff` and `-fetch`: from the DHT and its peers to the ingest API."""

@@ -1,0 +1,91 @@
+"""Peers become sketches here. No address gets past `PeerCounter.count`."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+
+from connectrpc.errors import ConnectError
+
+from sniffarr.crawl.retry import CALL_TIMEOUT_MS, FAREWELL, Retry
+from sniffarr.dht.addresses import Peer, pack
+from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceClient
+from sniffarr.gen.sniffarr.v1.ingest_pb import PeersRequest
+from sniffarr.sketch import Sketch, hash_peer
+from sniffarr.telemetry import meter
+from sniffarr.values import HOUR, Clock
+
+SEND_AT = 100_000
+"""So many sketches are sent without waiting for the interval. Twice as many are the most held unsent."""
+
+_PER_CALL = 5000
+_SETTLE = 1.0  # the API drops the sketch of a torrent whose metadata it has yet to commit
+
+_lost = meter.create_counter(
+    "sniffarr.sniff.sketches.lost",
+    "{sketch}",
+    "Sketches given up for newer ones while the API was unreachable.",
+)
+
+_Batch = list[tuple[tuple[bytes, int], Sketch]]
+
+
+class PeerCounter:
+    def __init__(
+        self, ingest: IngestServiceClient, key: bytes, interval: float, clock: Clock, send_at: int = SEND_AT
+    ) -> None:
+        self._ingest, self._key, self._interval, self._clock = ingest, key, interval, clock
+        self._send_at = send_at
+        self._open: defaultdict[tuple[bytes, int], Sketch] = defaultdict(Sketch)
+        self._unsent: deque[_Batch] = deque()
+        self._full = asyncio.Event()
+
+    def count(self, infohash: bytes, peers: Iterable[Peer]) -> None:
+        key = infohash, int(self._clock()) // HOUR * HOUR
+        for peer in peers:
+            self._open[key].add(hash_peer(self._key, pack(peer)))
+        if len(self._open) >= self._send_at:
+            self._seal()
+            self._full.set()
+
+    async def run(self) -> None:
+        retry = Retry("Peers")
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._full.wait(), self._interval)
+            self._full.clear()
+            self._seal()
+            await asyncio.sleep(min(_SETTLE, self._interval))
+            while self._unsent:
+                try:
+                    await self._send_oldest()
+                    retry.succeeded()
+                except ConnectError as error:
+                    await retry.failed(error)
+
+    async def flush(self) -> None:
+        """Send what there is, as far as the time allows."""
+        self._seal()
+        with suppress(ConnectError, TimeoutError):
+            async with asyncio.timeout(FAREWELL):
+                while self._unsent:
+                    await self._send_oldest()
+
+    def _seal(self) -> None:
+        sketches = list(self._open.items())
+        self._open.clear()
+        self._unsent.extend(sketches[at : at + _PER_CALL] for at in range(0, len(sketches), _PER_CALL))
+        while sum(map(len, self._unsent)) > 2 * self._send_at:
+            _lost.add(len(self._unsent.popleft()))
+
+    async def _send_oldest(self) -> None:
+        # A union changes nothing the second time, so a batch that half arrived can go again whole.
+        batch = self._unsent[0]
+        await self._ingest.peers(_requests(batch), timeout_ms=CALL_TIMEOUT_MS)
+        if self._unsent and self._unsent[0] is batch:
+            self._unsent.popleft()
+
+
+async def _requests(batch: _Batch) -> AsyncIterator[PeersRequest]:
+    for (infohash, hour), sketch in batch:
+        yield PeersRequest(infohash=infohash, hour=hour, sketch=bytes(sketch))

@@ -1,0 +1,102 @@
+"""Puts `-sniff` and `-fetch` together round one DHT node."""
+
+import asyncio
+import time
+from contextlib import AsyncExitStack
+from random import SystemRandom
+
+import structlog
+from connectrpc.errors import ConnectError
+
+from sniffarr.client import Connection
+from sniffarr.crawl.counting import PeerCounter
+from sniffarr.crawl.fetcher import Fetcher
+from sniffarr.crawl.flags import CrawlFlags, CrawlSettings
+from sniffarr.crawl.heartbeat import Heartbeat, Roles, Totals
+from sniffarr.crawl.metadata import Downloads
+from sniffarr.crawl.retry import CALL_TIMEOUT_MS
+from sniffarr.crawl.search import MetadataSearch
+from sniffarr.crawl.session import CONNECT_SECONDS, allow_connections, running_session
+from sniffarr.crawl.sniffer import Sniffer
+from sniffarr.crawl.tasks import TaskRunner
+from sniffarr.crawl.upnp import Forwarding
+from sniffarr.dht.config import Config, Trouble
+from sniffarr.dht.shell import Dht
+from sniffarr.gen.sniffarr.v1.health_connect import HealthServiceClient
+from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceClient
+from sniffarr.gen.sniffarr.v1.ingest_pb import HashKeyRequest, HashKeyResponse
+from sniffarr.values import Clock
+
+log = structlog.get_logger()
+
+_LONGEST_WAIT = 5
+
+
+async def crawl(
+    connection: Connection,
+    flags: CrawlFlags,
+    settings: CrawlSettings,
+    *,
+    sniff: bool,
+    fetch: bool,
+    clock: Clock = time.time,
+) -> None:
+    """Run until cancelled, then hand over what is unsent. The API should outlive this by a moment."""
+    ingest = connection.client(IngestServiceClient)
+    identity = await _identity(ingest)
+    totals = Totals()
+    counter = PeerCounter(ingest, identity.key, settings.peers_interval, clock)
+    sniffer = Sniffer(ingest, counter, settings.peers_interval, totals)
+
+    connections = allow_connections(flags.rate)
+    rate = min(flags.rate, connections // CONNECT_SECONDS) if fetch else flags.rate
+    if rate < flags.rate:
+        log.warning("the limit on open files (ulimit -Hn) lowers -rate", rate=rate)
+    config = Config(
+        port=flags.port,
+        bind=flags.bind,
+        lan=flags.lan,
+        rate=rate,
+        nat_entries=flags.nat_entries,
+        walkers=flags.walkers,
+        passive=not sniff,
+        bootstrap=flags.bootstrap,
+        stun=flags.stun,
+        node_id=identity.node_id if sniff else None,
+    )
+
+    async with AsyncExitStack() as stack:
+        dht = await stack.enter_async_context(Dht(config, SystemRandom(), sniffer.sampled, sniffer.announced))
+        heartbeat = Heartbeat(dht, Roles(sniff, fetch, bool(flags.probe_dir)), totals, time.monotonic)
+        if fetch or flags.upnp:
+            session = await stack.enter_async_context(running_session(flags, dht.rate, connections))
+        stack.push_async_callback(counter.flush)
+        if fetch:
+            downloads = Downloads(session, lambda: dht.report_trouble(Trouble.SOCKET))
+            runner = TaskRunner(dht, MetadataSearch(dht, downloads, flags), counter, flags.peer_wait, totals)
+            fetcher = Fetcher(ingest, dht, runner.run, flags.fetchers)
+            stack.push_async_callback(fetcher.flush)
+
+        log.info("crawling", port=dht.port, sniff=sniff, fetch=fetch, rate=round(dht.rate))
+        async with asyncio.TaskGroup() as parts:
+            parts.create_task(heartbeat.run(connection.client(HealthServiceClient)))
+            parts.create_task(counter.run())
+            if flags.upnp:
+                parts.create_task(Forwarding(session, dht.port).run())
+            if sniff:
+                parts.create_task(sniffer.run(dht))
+            if fetch:
+                parts.create_task(fetcher.run())
+
+
+async def _identity(ingest: IngestServiceClient) -> HashKeyResponse:
+    """The API may be starting beside us, so the first failure is no news."""
+    failures = 0
+    while True:
+        try:
+            return await ingest.hash_key(HashKeyRequest(), timeout_ms=CALL_TIMEOUT_MS)
+        except ConnectError as error:
+            if failures:
+                log.warning("waiting for the API", code=error.code.value, error=error.message)
+        failures += 1
+        await asyncio.sleep(min(failures, _LONGEST_WAIT))

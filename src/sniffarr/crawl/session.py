@@ -1,0 +1,137 @@
+"""libtorrent on the event loop, as a peer wire and nothing else."""
+
+import asyncio
+import resource
+import socket
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar, cast
+
+import libtorrent as lt
+
+from sniffarr.crawl.flags import CrawlFlags
+from sniffarr.dht.addresses import NOT_PUBLIC
+from sniffarr.errors import InvalidInputError
+
+CONNECT_SECONDS = 3
+"""How long one dial may stay open, and so the connections that a dial a second needs."""
+
+DIALLING: dict[str, Any] = {
+    "peer_connect_timeout": CONNECT_SECONDS,
+    "utp_connect_timeout": 1000,
+    "min_reconnect_time": 1,
+    "max_failcount": 1,
+    "smooth_connects": False,
+    "active_limit": -1,
+}
+"""Most peers are gone. Each is tried by uTP, then TCP, briefly and once."""
+
+_SETTINGS: dict[str, Any] = DIALLING | {
+    # Peers come from our own DHT node alone.
+    "enable_dht": False,
+    "dht_bootstrap_nodes": "",
+    "enable_lsd": False,
+    "enable_natpmp": False,
+    "enable_upnp": False,
+    "webtorrent_stun_server": "",
+    # A peer port that moved would not be the one that is announced and forwarded.
+    "max_retry_port_bind": 0,
+    "listen_system_port_fallback": False,
+    "aio_threads": 2,
+    "alert_queue_size": 100_000,
+    "alert_mask": lt.alert_category.status
+    | lt.alert_category.error
+    | lt.alert_category.connect
+    | lt.alert_category.storage
+    | lt.alert_category.port_mapping,
+}
+_FEWEST_CONNECTIONS = 500
+
+_Alert = TypeVar("_Alert", bound=lt.alert)
+
+
+class Session:
+    """One libtorrent session, whose alerts go to the handlers of their type."""
+
+    def __init__(self, libtorrent: lt.session, peer_port: int | None) -> None:
+        self.libtorrent = libtorrent
+        self.peer_port = peer_port
+        """Where peers reach us, TCP and UDP. Without `-probe-dir` nobody can."""
+        self._handlers: defaultdict[type[lt.alert], list[Callable[[Any], None]]] = defaultdict(list)
+
+    def on(self, kind: type[_Alert], handler: Callable[[_Alert], None]) -> None:
+        """The handler runs on the event loop. It must not keep the alert, whose memory is reused."""
+        self._handlers[kind].append(handler)
+
+    def dispatch(self) -> None:
+        for alert in self.libtorrent.pop_alerts():
+            for handler in self._handlers.get(type(alert), ()):
+                handler(alert)
+
+
+def allow_connections(rate: int) -> int:
+    """Raise the descriptor limit for `rate` dials a second, and say how many connections fit in half."""
+    wanted = max(rate * CONNECT_SECONDS, _FEWEST_CONNECTIONS)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft != resource.RLIM_INFINITY and soft < 2 * wanted:
+        soft = 2 * wanted if hard == resource.RLIM_INFINITY else min(2 * wanted, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+        return soft // 2
+    return wanted
+
+
+@asynccontextmanager
+async def running_session(flags: CrawlFlags, rate: float, connections: int) -> AsyncIterator[Session]:
+    peer_port = _peer_port(flags) if flags.probe_dir else None
+    settings = _SETTINGS | {
+        # uTP dials out through the listening socket, so there is one even when nobody may come in.
+        "listen_interfaces": f"{flags.bind}:{peer_port or 0}",
+        "outgoing_interfaces": "" if flags.bind == "0.0.0.0" else flags.bind,
+        "enable_incoming_tcp": bool(peer_port),
+        "enable_incoming_utp": bool(peer_port),
+        "allow_multiple_connections_per_ip": flags.lan,
+        "connection_speed": int(rate),
+        "connections_limit": connections,
+    }
+    session = Session(lt.session(cast("lt.settings_pack", settings)), peer_port)
+    if not flags.lan:
+        session.libtorrent.set_ip_filter(_public_only())
+
+    loop = asyncio.get_running_loop()
+    bell, button = socket.socketpair()
+    button.setblocking(False)
+
+    def ring() -> None:
+        bell.recv(4096)
+        session.dispatch()
+
+    session.libtorrent.set_alert_fd(button.fileno())
+    loop.add_reader(bell, ring)
+    with bell, button:
+        try:
+            yield session
+        finally:
+            loop.remove_reader(bell)
+            # Dropping the last reference stops libtorrent's threads, which may ring until then.
+            del session.libtorrent
+
+
+def _peer_port(flags: CrawlFlags) -> int:
+    """libtorrent tells of a port in use only later, and in a log. Start-up should stop on it."""
+    port = flags.port and flags.port + 1
+    try:
+        with socket.create_server((flags.bind, port)) as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+            udp.bind(tcp.getsockname())
+            return int(tcp.getsockname()[1])
+    except OSError as error:
+        raise InvalidInputError(f"-port: cannot listen for peers on port {port}: {error.strerror}") from error
+
+
+def _public_only() -> lt.ip_filter:
+    """The DHT node hands us no private address, but a peer can name one too (BEP 55)."""
+    blocked = lt.ip_filter()
+    for network in NOT_PUBLIC:
+        blocked.add_rule(str(network[0]), str(network[-1]), 1)
+    blocked.add_rule("::", ":".join(["ffff"] * 8), 1)
+    return blocked
