@@ -1,13 +1,12 @@
 """python -m bench [TOPIC ...] [--scale 0.1]: run benchmarks, and print one Markdown table."""
 
 import argparse
-import importlib
 import multiprocessing
 import pkgutil
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bench.report import console
+from bench.report import console, rows_of
 
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
@@ -16,10 +15,6 @@ def topics():
     folder = Path(__file__).parent
     modules = (module.name for module in pkgutil.iter_modules([str(folder)]) if not module.ispkg)
     return [name for name in modules if "\ndef run(scale" in (folder / f"{name}.py").read_text()]
-
-
-def rows_of(topic, scale):
-    return list(importlib.import_module(f"bench.{topic}").run(scale))
 
 
 def main():

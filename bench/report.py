@@ -1,5 +1,6 @@
 """What every benchmark reports with."""
 
+import importlib
 import statistics
 from dataclasses import dataclass
 
@@ -19,6 +20,10 @@ class Row:
     target: str = ""
     met: bool | None = None
     """None when there is no target."""
+
+
+def rows_of(topic, scale):
+    return list(importlib.import_module(f"bench.{topic}").run(scale))
 
 
 def progress(items, description, total=None):
