@@ -6,6 +6,7 @@ from socket import inet_aton
 import pytest
 
 from sniffarr.dht.addresses import Scope
+from sniffarr.dht.bounded import Packed
 from sniffarr.dht.contacts import Contacts
 from sniffarr.dht.identity import secured
 from sniffarr.dht.routing import RoutingTable
@@ -89,10 +90,19 @@ def test_the_cache_drops_and_shuns_a_node_whose_id_changes():
 
 
 def test_a_full_cache_forgets_the_node_that_answered_longest_ago():
-    contacts = Contacts(OWN_ID, INTERNET, bound=2)
-    for distance in (1, 2, 1, 3):
+    contacts = Contacts(OWN_ID, INTERNET, bound=8)
+    for distance in (*range(1, 9), 1, 9):
         contacts.answered(near(INFOHASH, distance), 0)
-    assert contacts.around(INFOHASH, 5) == [near(INFOHASH, 1), near(INFOHASH, 3)]
+    assert contacts.around(INFOHASH, 9) == [near(INFOHASH, distance) for distance in (1, *range(3, 10))]
+
+
+def test_a_packed_map_does_not_take_part_of_a_value_for_a_key():
+    packed = Packed(8, key_size=2, value_size=2)
+    packed.put(b"bb", b"cc")
+    packed.put(b"aa", b"bb")
+    assert [packed.get(key) for key in (b"aa", b"bb", b"cc", b"ab")] == [b"bb", b"cc", None, None]
+    packed.discard(b"bb")
+    assert [packed.get(key) for key in (b"aa", b"bb")] == [b"bb", None]
 
 
 def test_a_cached_node_is_forgiven_one_timeout_but_not_two_in_a_row():

@@ -24,6 +24,45 @@ class Recent(OrderedDict[K, V]):
             self.popitem(last=False)
 
 
+class Packed:
+    """A `Recent` for short keys and values of fixed sizes, in a fifth of the memory.
+
+    Keys are hashed into rows of eight, and a full row forgets its oldest.
+    """
+
+    _ROW = 8
+
+    def __init__(self, bound: int, key_size: int, value_size: int) -> None:
+        self._rows = [b""] * math.ceil(bound / self._ROW)
+        self._key_size, self._size = key_size, key_size + value_size
+
+    def get(self, key: bytes) -> bytes | None:
+        row = self._rows[crc32(key) % len(self._rows)]
+        at = self._find(row, key)
+        return None if at < 0 else row[at + self._key_size : at + self._size]
+
+    def put(self, key: bytes, value: bytes) -> bytes:
+        """Returns the value that made room, if one did."""
+        index = crc32(key) % len(self._rows)
+        row, full = key + value + self._without(self._rows[index], key), self._ROW * self._size
+        self._rows[index] = row[:full]
+        return row[full + self._key_size :]
+
+    def discard(self, key: bytes) -> None:
+        index = crc32(key) % len(self._rows)
+        self._rows[index] = self._without(self._rows[index], key)
+
+    def _without(self, row: bytes, key: bytes) -> bytes:
+        at = self._find(row, key)
+        return row if at < 0 else row[:at] + row[at + self._size :]
+
+    def _find(self, row: bytes, key: bytes) -> int:
+        at = row.find(key)
+        while at > 0 and at % self._size:  # the key's bytes, but inside some other record
+            at = row.find(key, at + 1)
+        return at
+
+
 class Deadlines:
     """A time for each of millions of keys, at 4 bytes a slot.
 

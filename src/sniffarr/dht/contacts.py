@@ -1,38 +1,38 @@
 """The nodes that answered lately, sorted by ID so that a lookup starts next to its target."""
 
-import math
-from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from itertools import chain, islice
+from zlib import crc32
 
 from sortedcontainers import SortedList
 
-from sniffarr.dht.addresses import Contact, Scope
-from sniffarr.dht.bounded import Recent
+from sniffarr.dht.addresses import CONTACT_BYTES, ENDPOINT_BYTES, Contact, Scope
+from sniffarr.dht.bounded import Packed
 from sniffarr.dht.identity import ID_BYTES
 from sniffarr.dht.reputation import Reputation
 from sniffarr.values import MINUTE
 
 CONTACTS = 200_000
-SHUNNED = 100_000
+SHUNNED = 200_000
 PER_BLOCK = 4
+_BLOCK_SLOTS = 1 << 22
 
 
 class Contacts:
     def __init__(self, own_id: bytes, scope: Scope, bound: int = CONTACTS) -> None:
         self.scope = scope
         self.reputation = Reputation()
-        self._own_id, self._bound = own_id, bound
+        self._own_id = own_id
         self._sorted: SortedList[Contact] = SortedList()
-        self._by_host: OrderedDict[bytes, Contact] = OrderedDict()  # the longest silent first
-        self._per_block: Counter[bytes] = Counter()
+        self._by_host = Packed(bound, scope.host.stop, CONTACT_BYTES)
+        self._per_block = bytearray(_BLOCK_SLOTS)  # by hash: the rare blocks that collide share a quota
         self._doubted: set[Contact] = set()
-        self._shunned: Recent[bytes, float] = Recent(SHUNNED)
+        self._shunned = Packed(SHUNNED, ENDPOINT_BYTES, 4)  # until which second
         # A LAN has few nodes, and one that is silent is usually just starting.
         self._shun_for = 5 if scope.lan else 15 * MINUTE
 
     def __len__(self) -> int:
-        return len(self._by_host)
+        return len(self._sorted)
 
     def __contains__(self, contact: Contact) -> bool:
         return self._by_host.get(contact[ID_BYTES:][self.scope.host]) == contact
@@ -47,9 +47,10 @@ class Contacts:
 
     def worth_asking(self, contact: Contact, now: float) -> bool:
         endpoint, scope = contact[ID_BYTES:], self.scope
+        shunned = self._shunned.get(endpoint)
         return (
-            self._shunned.get(endpoint, -math.inf) <= now
-            and self._by_host.get(endpoint[scope.host], contact) == contact
+            (shunned is None or int.from_bytes(shunned) <= now)
+            and self._by_host.get(endpoint[scope.host]) in (None, contact)
             and scope.allows(endpoint)
             and not self.reputation.ignores(endpoint[scope.block], now)
             and not contact.startswith(self._own_id)
@@ -61,7 +62,7 @@ class Contacts:
         host, block = endpoint[self.scope.host], endpoint[self.scope.block]
         known = self._by_host.get(host)
         if known == contact:
-            self._by_host.move_to_end(host)
+            self._by_host.put(host, contact)
             self._doubted.discard(contact)
         elif known is not None:
             self._drop(known, now)
@@ -69,18 +70,17 @@ class Contacts:
             return False
         elif contact.startswith(self._own_id):
             return False
-        elif self._per_block[block] < PER_BLOCK:
-            self._by_host[host] = contact
+        elif self._per_block[self._slot(contact)] < PER_BLOCK:
             self._sorted.add(contact)
-            self._per_block[block] += 1
-            if len(self._by_host) > self._bound:
-                self._remove(next(iter(self._by_host.values())))
+            self._per_block[self._slot(contact)] += 1
+            if stalest := self._by_host.put(host, contact):
+                self._remove(stalest)
         return True
 
     def silent(self, contact: Contact, now: float) -> None:
         """Leave a node alone for a while. One that has answered before is forgiven one lost packet."""
         if contact not in self:
-            self._shunned.put(contact[ID_BYTES:], now + self._shun_for)
+            self._shun(contact, now)
         elif contact in self._doubted:
             self._drop(contact, now)
         else:
@@ -88,14 +88,16 @@ class Contacts:
 
     def _drop(self, contact: Contact, now: float) -> None:
         self._remove(contact)
-        self._shunned.put(contact[ID_BYTES:], now + self._shun_for)
+        self._shun(contact, now)
+
+    def _shun(self, contact: Contact, now: float) -> None:
+        self._shunned.put(contact[ID_BYTES:], int(now + self._shun_for).to_bytes(4))
 
     def _remove(self, contact: Contact) -> None:
-        endpoint = contact[ID_BYTES:]
-        del self._by_host[endpoint[self.scope.host]]
+        self._by_host.discard(contact[ID_BYTES:][self.scope.host])
         self._sorted.remove(contact)
         self._doubted.discard(contact)
-        block = endpoint[self.scope.block]
-        self._per_block[block] -= 1
-        if not self._per_block[block]:
-            del self._per_block[block]
+        self._per_block[self._slot(contact)] -= 1
+
+    def _slot(self, contact: Contact) -> int:
+        return crc32(contact[ID_BYTES:][self.scope.block]) % _BLOCK_SLOTS

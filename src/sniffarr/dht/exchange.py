@@ -70,7 +70,7 @@ class Exchange:
         self._open: dict[bytes, Call] = {}
         self._young: deque[Call] = deque()
         self._old: deque[Call] = deque()
-        self._contacted = Deadlines(1 << 21)
+        self._contacted = Deadlines(1 << 20)
         self.politeness = Politeness()
         self.outbox: list[tuple[bytes, Endpoint]] = []
         self.queries: Counter[bytes] = Counter()

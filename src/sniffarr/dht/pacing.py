@@ -28,7 +28,7 @@ class Politeness:
     _REPLY_BURST = 5 * _GAP  # longer, so that our own queries cannot crowd out a reply
 
     def __init__(self) -> None:
-        self._rested: Recent[bytes, float] = Recent(1 << 15)
+        self._rested: Recent[bytes, float] = Recent(1 << 14)
 
     def next_query(self, ip: bytes) -> float:
         """When `ip` may be sent a query."""

@@ -31,13 +31,14 @@ class Swarms:
         return len(self._records)
 
     def add(self, infohash: bytes, peer: Endpoint, seed: bool, now: float) -> None:
-        held = self._records.pop(infohash, b"")
+        held = self._records.get(infohash, b"")
         if not held:
             self._infohashes.add(infohash)
         ip = peer[:4]
         kept = [r for r in _RECORD.iter_unpack(held) if r[2] > now and not r[0].startswith(ip)]
         kept = [*kept[1 - PEERS_EACH :], (peer, seed, int(now) + LIFETIME)]
         self._records[infohash] = b"".join(_RECORD.pack(*record) for record in kept)
+        self._records.move_to_end(infohash)
         self.peer_count += len(kept) - len(held) // _RECORD.size
         if len(self._records) > self._bound:
             self._evict()

@@ -3,12 +3,11 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from random import Random
 
 from sniffarr.dht import krpc
 from sniffarr.dht.addresses import CONTACT_BYTES, Contact, split
-from sniffarr.dht.bounded import Deadlines, Recent
+from sniffarr.dht.bounded import Deadlines, Packed, Recent
 from sniffarr.dht.exchange import TIMEOUT, Asker, Call, Lane
 from sniffarr.dht.identity import ID_BITS, ID_BYTES
 from sniffarr.dht.krpc import Question, Reply
@@ -20,6 +19,7 @@ TRICKLE = 0.25
 """Queries a second. Each brings up to 20 infohashes, which even a gentle fetcher outruns."""
 
 _SHALLOW = 200  # a queue that fetchers have not begun on has no pace to be measured by
+_UNJUDGED, _JUDGED = b"\0", b"\1"
 _LEADS = 4096
 _REVISITS = 64
 _LONGEST_REST = 30.0
@@ -29,12 +29,6 @@ _NEIGHBOURHOOD_BITS = 24
 def walk_cap(ready: int, fetched_last_minute: int) -> float:
     """The most queries a second that a queue calls for. Beyond a minute of fetching, entries go stale."""
     return TRICKLE if ready > max(fetched_last_minute, _SHALLOW) else math.inf
-
-
-@dataclass(slots=True)
-class _Origin:
-    contact: Contact
-    judged: bool = False
 
 
 class Walk(Asker):
@@ -51,7 +45,7 @@ class Walk(Asker):
         self._asking: set[bytes] = set()
         self._resting = Deadlines(1 << 22)
         self._rests: Recent[bytes, float] = Recent(_LEADS)
-        self._origins: Recent[bytes, _Origin] = Recent(ORIGINS)
+        self._origins = Packed(ORIGINS, ID_BYTES, CONTACT_BYTES + 1)  # the sampler, then _JUDGED or _UNJUDGED
         self.answers = 0
 
     def offer(self, contacts: bytes) -> None:
@@ -59,16 +53,16 @@ class Walk(Asker):
 
     def sampler(self, infohash: bytes) -> Contact | None:
         origin = self._origins.get(infohash)
-        return origin.contact if origin else None
+        return origin[:-1] if origin else None
 
     def judge(self, infohash: bytes, gave_metadata: bool, now: float) -> None:
         if origin := self._origins.get(infohash):
-            block = origin.contact[ID_BYTES:][self._scope.block]
+            block = origin[ID_BYTES:][self._scope.block]
             if gave_metadata:
                 self._reputation.gave_metadata(block)
-            elif not origin.judged:
+            elif origin.endswith(_UNJUDGED):
                 self._reputation.gave_nothing(block, now)
-            origin.judged = True
+            self._origins.put(infohash, origin[:-1] + _JUDGED)
 
     def choose(self, now: float) -> Contact | None:
         if not self._idle:
@@ -131,7 +125,7 @@ class Walk(Asker):
         for infohash in samples:
             known = self._origins.get(infohash)
             news += known is None
-            self._origins.put(infohash, _Origin(contact, known is not None and known.judged))
+            self._origins.put(infohash, contact + (known[-1:] if known else _UNJUDGED))
         if samples:
             self._reputation.sampled(contact[ID_BYTES:][self._scope.block], news, now)
             self._on_samples(samples)

@@ -1,0 +1,115 @@
+"""The real DHT node in a simulated DHT, in virtual time.
+
+The world has 20,000 nodes, of which half are silent and one in twenty lies, with churn, 3% packet loss each
+way, 80% dead infohashes, libtorrent's ban rule and its 6-hour sample interval. A model of the queue and the
+fetcher drives the node for two hours with `-gentle`, and for two minutes at the default rate.
+
+After the gentle crawl the node looks up 600 infohashes that it never sampled, with its full budget. The
+baseline is a plain Kademlia lookup (three queries a round, until the eight closest have answered) of the
+same infohashes. Liars lead a plain lookup astray, so the comparison is made again with them silenced.
+CPU time is that of the node alone, without the socket, with its node cache full.
+"""
+
+import statistics
+import time
+from random import Random
+
+from bench.report import Row, p95, progress
+from sniffarr.dht.config import GENTLE_NAT_ENTRIES, Config, Effort
+from sniffarr.dht.contacts import CONTACTS
+from sniffarr.dht.identity import ID_BYTES
+from sniffarr.lab.simulation.crawl import Crawl
+from sniffarr.lab.simulation.host import Host
+from sniffarr.lab.simulation.lookups import our_lookup, plain_lookup
+from sniffarr.lab.simulation.network import Network
+from sniffarr.lab.simulation.world import Shape, World
+from sniffarr.values import HOUR, MINUTE
+
+
+def run(scale):
+    rng = Random(1)
+    world = World(Shape(nodes=max(2000, int(20_000 * scale))), rng)
+    gentle = crawl(world, Config(nat_entries=GENTLE_NAT_ENTRIES), 2 * HOUR * scale, rng)
+    yield from conduct("Gentle", gentle)
+    peak = gentle.host.nat.peak
+    yield Row("Gentle: NAT entries, peak", f"{peak:,}", "", "4,096 at most", peak <= GENTLE_NAT_ENTRIES)
+    count = max(200, int(600 * scale))
+    yield from lookups("Warm lookup", gentle.host, count, rng)
+    for liar in world.liars:
+        liar.awake_since = None
+    yield from lookups("Warm lookup, no liars", gentle.host, count, rng)
+
+    world = World(world.shape, rng)
+    yield from conduct("Default rate", crawl(world, Config(), max(30, 2 * MINUTE * scale), rng))
+    yield cpu(world, scale, rng)
+
+
+def crawl(world, config, seconds, rng):
+    crawl = Crawl(Host(world, config, rng))
+    for _ in progress(range(100), f"Crawling for {seconds / MINUTE:.0f} simulated minutes"):
+        crawl.host.run(seconds / 100)
+    return crawl
+
+
+def conduct(name, crawl):
+    network, torrents = crawl.host.network, crawl.outcomes["torrent"]
+    queries, wait = network.queries.total(), p95(crawl.waits)
+    yield Row(f"{name}: torrents a second", f"{torrents / crawl.host.time.now:.1f}")
+    yield Row(f"{name}: queries a torrent", f"{queries / torrents:.1f}")
+    yield Row(f"{name}: wait in the queue, p95", f"{wait:.0f} s", "", "under 2 min", wait < 2 * MINUTE)
+    lied = network.to_liars / queries
+    yield Row(f"{name}: queries that went to liars", f"{lied:.1%}", "", "under 10%", lied < 0.1)
+    offences = network.bans, network.early_samples
+    yield Row(
+        f"{name}: bans, and samples asked early", "{}, {}".format(*offences), "", "0", not any(offences)
+    )
+
+
+def lookups(name, host, count, rng):
+    world = host.world
+    unsampled = [t for t in world.torrents if not host.node.walk.sampler(t.to_bytes(ID_BYTES))]
+    torrents = rng.sample(unsampled, count)
+
+    def figures(trials):
+        live = [trial.found for trial, t in zip(trials, torrents, strict=True) if world.is_live(t)]
+        return statistics.mean(trial.queries for trial in trials), statistics.mean(live)
+
+    # An address for each, or the baseline's haste would get it banned.
+    plain = [plain_lookup(Network(world, world.new_endpoint(), rng), t, host.time.now, rng) for t in torrents]
+    plain_queries, plain_found = figures(plain)
+    queries, found = figures([our_lookup(host, t, Effort.FULL) for t in progress(torrents, "Looking up")])
+    yield Row(
+        f"{name}: queries",
+        f"{queries:.1f}",
+        f"{plain_queries:.1f} (plain Kademlia)",
+        "half at most",
+        queries <= plain_queries / 2,
+    )
+    yield Row(
+        f"{name}: live torrents found", f"{found:.1%}", f"{plain_found:.1%}", "as many", found >= plain_found
+    )
+
+
+def cpu(world, scale, rng):
+    """Batches of cheap lookups, timed while the node runs and not while the world does."""
+    host = Host(world, Config(rate=1e6, passive=True), rng)
+    node, spent, now, replies = host.node, 0.0, 0.0, []
+    # Filling the cache with nodes far from every target costs what a full one does, and misleads no lookup.
+    for _ in range(int(CONTACTS * scale)):
+        node.contacts.answered(b"\xff\xff" + rng.randbytes(ID_BYTES - 2) + world.new_endpoint(), now)
+    for remote in world.honest:
+        if remote.awake_since is not None:
+            node.contacts.answered(remote.contact, now)
+    for _ in progress(range(100), "Timing"):
+        targets = [torrent.to_bytes(ID_BYTES) for torrent in rng.sample(world.torrents, 50)]
+        now += 1
+        began = time.process_time()
+        for target in targets:
+            node.lookup(target, Effort.SAMPLE, now).resume(1, lambda: None)
+        for reply, sender in replies:
+            node.receive(reply, sender, now)
+        node.tick(now)
+        spent += time.process_time() - began
+        answers = ((host.network.send(datagram, to, now), to) for datagram, to in node.outgoing())
+        replies = [(answer[0], to) for answer, to in answers if answer]
+    return Row("CPU for a query and its reply", f"{spent / node.exchange.queries.total() * 1e6:.0f} µs")
