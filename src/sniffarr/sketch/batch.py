@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from sniffarr.sketch import wire
@@ -13,6 +14,9 @@ from sniffarr.sketch.wire import HEADER_BYTES, MAX_VALUE, MAX_WORD, REGISTERS, V
 Ints = NDArray[np.int64]
 
 _ALPHA = 0.7213 / (1 + 1.079 / REGISTERS)
+_LINEAR_BELOW = 2.5 * REGISTERS
+# With more zero registers than this the raw estimate is certain to be below that, and need not be computed.
+_FEW_ZEROS = _ALPHA * REGISTERS**2 / _LINEAR_BELOW
 _MAX_PEERS = 2**31 - 1  # only a forged sketch gets here, far short of where hashes collide
 _WEIGHT = 0.5 ** (np.arange(MAX_WORD + 1) & MAX_VALUE)
 
@@ -30,21 +34,24 @@ class Batch:
     @classmethod
     def decode(cls, sketches: Sequence[bytes]) -> Self:
         """Read sketches that `Sketch` or `encode` wrote. Nothing is checked."""
-        lengths = np.fromiter(map(len, sketches), np.int64, len(sketches))
-        data = np.frombuffer(b"".join(sketches) + bytes(4), np.uint8)
+        return cls.unpack(b"".join(sketches), np.fromiter(map(len, sketches), np.int64, len(sketches)))
+
+    @classmethod
+    def unpack(cls, sketches: bytes, lengths: Ints) -> Self:
+        """The same, for sketches that lie end to end."""
+        data = np.frombuffer(sketches + bytes(4), np.uint8)
         starts = _starts(lengths)
         full = data[starts] == wire.FULL
         sizes = np.where(full, 0, (lengths - HEADER_BYTES) * 8 // WORD_BITS)
 
         bits = _runs((starts + HEADER_BYTES) * 8, sizes, step=WORD_BITS)
-        from_each_byte = np.ndarray(len(data) - 3, ">u4", data, strides=(1,))
-        shifts = 32 - WORD_BITS - (bits.astype(np.uint8) & 7)
-        sparse = (from_each_byte[bits >> 3] >> shifts).astype(np.uint16) & MAX_WORD
+        from_each_byte = np.ndarray(len(data) - 3, ">u4", data, strides=(1,)).astype(np.uint32)
+        aligned = from_each_byte.take(bits >> 3) << (bits.astype(np.uint8) & 7)
+        sparse = (aligned >> 32 - WORD_BITS).astype(np.uint16)
         if not full.any():
             return cls(sparse, sizes)
 
-        bodies = b"".join([sketches[at][HEADER_BYTES:] for at in np.flatnonzero(full).tolist()])
-        dense = wire.full_words(np.frombuffer(bodies, np.uint8))
+        dense = wire.full_words(sliding_window_view(data, wire.FULL_BYTES)[starts[full] + HEADER_BYTES])
         used = dense & MAX_VALUE > 0
         sizes[full] = used.sum(axis=1)
         is_dense = np.repeat(full, sizes)
@@ -73,18 +80,20 @@ class Batch:
         keys.sort()
         highest = np.ones(len(keys), np.bool_)
         highest[:-1] = (keys[:-1] ^ keys[1:]) >> VALUE_BITS != 0
-        keys = keys[highest]
+        keys = keys.compress(highest)
         bounds = np.searchsorted(keys, (np.arange(size + 1) << WORD_BITS).astype(key))
         return Batch(keys.astype(np.uint16) & MAX_WORD, np.diff(bounds))
 
     def estimates(self) -> NDArray[np.float64]:
         zeros = REGISTERS - self.sizes
-        weights = zeros.astype(np.float64)
-        used = self.sizes > 0
-        weights[used] += np.add.reduceat(_WEIGHT[self.words], _starts(self.sizes)[used])
-        raw = _ALPHA * REGISTERS**2 / weights
-        linear = REGISTERS * np.log(REGISTERS / np.maximum(zeros, 1))
-        return np.where((zeros > 0) & (raw < 2.5 * REGISTERS), linear, np.minimum(raw, _MAX_PEERS))
+        estimates = REGISTERS * np.log(REGISTERS / np.maximum(zeros, 1))
+        if (filled := zeros <= _FEW_ZEROS).any():
+            large = self.only(filled)
+            weights = zeros[filled] + np.add.reduceat(_WEIGHT[large.words], _starts(large.sizes))
+            raw = _ALPHA * REGISTERS**2 / weights
+            linear = (zeros[filled] > 0) & (raw < _LINEAR_BELOW)
+            estimates[filled] = np.where(linear, estimates[filled], np.minimum(raw, _MAX_PEERS))
+        return estimates
 
     def counts(self) -> Ints:
         """The estimates, as whole peers."""

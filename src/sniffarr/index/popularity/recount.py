@@ -5,7 +5,6 @@ gain, and a recount reads just the releases and works that changed. Those includ
 hold most of the sketches; so their unions are stored, and only the hour's new sketches are added to them.
 """
 
-import gc
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -17,7 +16,7 @@ from sniffarr.index.popularity.tally import HORIZON, WINDOWS, portions, tally, t
 from sniffarr.sketch import Ints
 from sniffarr.store.peers import snapshot
 from sniffarr.store.peers.counts import Mark, load_mark
-from sniffarr.store.peers.snapshot import Members, Rosters, Sketches
+from sniffarr.store.peers.snapshot import Members, Rosters
 from sniffarr.store.peers.tops import Chart, Place
 from sniffarr.store.peers.voices import voicings
 from sniffarr.values import DAY, HOUR
@@ -45,12 +44,7 @@ class Recount:
 
 
 def recount(db: Connection, languages: Sequence[str], now: int) -> Recount:
-    # Millions of short-lived tuples and no cycles: collecting would only cost time.
-    gc.disable()
-    try:
-        return _Recounter(db, list(languages), now).run()
-    finally:
-        gc.enable()
+    return _Recounter(db, list(languages), now).run()
 
 
 class _Recounter:
@@ -120,10 +114,7 @@ class _Recounter:
         )
 
     def _top_up(self, works: Ints) -> None:
-        recent = []
-        for owners, starts, batch in snapshot.changed_sketches(self.db):
-            today = starts > self.hour - DAY
-            recent.append(Sketches(owners[today], starts[today], batch.only(today)))
+        recent = list(snapshot.changed_sketches(self.db, self.hour, DAY))
         members = snapshot.load_members(
             self.db, self.languages, np.unique(snapshot.load_changes(self.db, 0)[0])
         )
@@ -137,8 +128,8 @@ class _Recounter:
         peers = np.zeros_like(members.ids)
         was_busy = set(self.busy.tolist())
         for portion in portions(members):
-            sketches = snapshot.sketches_of(self.db, portion.ids, self.hour - HORIZON)
-            found = tally(portion, sketches, self.hour, self.voicings)
+            sketches = snapshot.sketches_of(self.db, portion.ids, self.hour, HORIZON)
+            found = tally(portion, sketches, self.voicings)
             peers[np.searchsorted(members.ids, portion.ids)] = found.release_peers
             real = found.works > 0
             self.counts[np.searchsorted(self.rosters.works, found.works[real])] = found.counts[real]

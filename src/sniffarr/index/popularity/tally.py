@@ -7,7 +7,7 @@ import numpy as np
 
 from sniffarr.sketch import Batch, Ints
 from sniffarr.store.peers.snapshot import Members, Sketches
-from sniffarr.values import Window
+from sniffarr.values import HOUR, Window
 
 WINDOWS = len(Window)
 
@@ -19,7 +19,7 @@ _SPANS = len(_EDGES) - 1
 _COVERS = [(start <= _EDGES[:-1]) & (end > _EDGES[:-1]) for start, end in _RANGES]
 HORIZON = int(_EDGES[-1])
 
-_RELEASES_AT_ONCE = 2000
+_RELEASES_AT_ONCE = 4000
 _PENDING_WORDS = 2_000_000
 
 
@@ -68,15 +68,15 @@ def portions(members: Members) -> Iterator[Members]:
         start = end
 
 
-def tally(members: Members, sketches: Iterable[Sketches], hour: int, voicings: int) -> Tally:
+def tally(members: Members, sketches: Iterable[Sketches], voicings: int) -> Tally:
     """Count from every sketch, younger than HORIZON, of a portion of the releases."""
     works, work_of = np.unique(members.works, return_inverse=True)
     # Releases of one work and the same voices are a cohort. Each sketch is united once, into its cohort's.
     cohorts, cohort_of = np.unique(work_of << voicings | members.voices, return_inverse=True)
     by_release, by_cohort = _Unions(len(members.ids)), _Unions(len(cohorts) * _SPANS)
     weights = np.bincount(work_of)
-    for owners, starts, batch in sketches:
-        member, age = np.searchsorted(members.ids, owners), hour - starts
+    for owners, hours, batch in sketches:
+        member, age = np.searchsorted(members.ids, owners), hours * HOUR
         span = np.searchsorted(_EDGES[1:], age, "right")
         by_release.add(batch, np.where(age < Window.WEEK.seconds, member, -1))
         by_cohort.add(batch, np.where(members.works[member] > 0, cohort_of[member] * _SPANS + span, -1))

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -48,8 +49,8 @@ class _Alike(NamedTuple):
     marks: dict[str, str]
 
 
-def load_profiles(db: sa.Connection, work_id: int, languages: Sequence[str]) -> dict[Voicing, Profile]:
-    """For each voicing, the profile of the releases that it admits."""
+@cache
+def _alike(languages: tuple[str, ...]) -> sa.Select[*tuple[Any, ...]]:
     joined: sa.FromClause = release
     traits: list[sa.ColumnElement[Any]] = [release.c.source]
     for tag in languages:
@@ -57,6 +58,11 @@ def load_profiles(db: sa.Connection, work_id: int, languages: Sequence[str]) -> 
         joined = joined.outerjoin(own, (own.c.release_id == release.c.id) & (own.c.language == tag))
         traits += [narrowest_voice(own).label(None), own.c.mark]
     tally = sa.select(sa.func.count(), sa.func.min(release.c.first_seen), *traits).select_from(joined)
+    return tally.where(release.c.work_id == sa.bindparam("work")).group_by(*traits)
+
+
+def load_profiles(db: sa.Connection, work_id: int, languages: Sequence[str]) -> dict[Voicing, Profile]:
+    """For each voicing, the profile of the releases that it admits."""
     groups = [
         _Alike(
             releases,
@@ -66,7 +72,7 @@ def load_profiles(db: sa.Connection, work_id: int, languages: Sequence[str]) -> 
             dict(zip(languages, heard[1::2], strict=True)),
         )
         for releases, first_seen, source, *heard in db.execute(
-            tally.where(release.c.work_id == work_id).group_by(*traits)
+            _alike(tuple(languages)), {"work": work_id}
         ).all()
     ]
     return {

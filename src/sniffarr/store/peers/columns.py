@@ -1,0 +1,48 @@
+"""Reads millions of rows into arrays. The database joins each column into one value, since making a Python
+object of every cell would cost several times what the rest of a recount does."""
+
+import json
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from sniffarr.sketch import Ints
+
+Query = sa.Select[*tuple[Any, ...]]
+
+
+def among(db: sa.Connection, query: Query, column: sa.ColumnElement[int], ids: Ints | None) -> Query:
+    """Narrow the query to these ids, sent as one parameter; None leaves it whole."""
+    if ids is None:
+        return query
+    if db.dialect.name == "sqlite":
+        listed = sa.func.json_each(json.dumps(ids.tolist())).table_valued("value")
+        return query.where(column.in_(sa.select(listed.c.value)))
+    return query.where(column == sa.any_(sa.literal(ids.tolist(), sa.ARRAY(sa.BigInteger))))
+
+
+def read_columns(db: sa.Connection, query: Query) -> Ints:
+    """A row for each of the query's integer columns, in the order of the first."""
+    texts = db.execute(sa.select(*(_joined(column) for column in query.subquery().c))).one()
+    columns = np.array(list(map(_numbers, texts)))
+    return columns.take(np.argsort(columns[0], kind="stable"), axis=1)
+
+
+def read_blobs(db: sa.Connection, query: Query) -> tuple[Ints, bytes]:
+    """For a query of integer columns and then one of bytes: the former, and the latter end to end."""
+    *numbers, blob = query.subquery().c
+    if db.dialect.name == "sqlite":
+        blobs = sa.cast(sa.func.group_concat(blob, ""), sa.LargeBinary)
+    else:
+        blobs = sa.cast(sa.func.string_agg(blob, sa.literal(b"", sa.LargeBinary)), sa.LargeBinary)
+    *texts, data = db.execute(sa.select(*(_joined(column) for column in numbers), blobs)).one()
+    return np.array(list(map(_numbers, texts))), data or b""
+
+
+def _joined(column: sa.ColumnElement[int]) -> sa.ColumnElement[str]:
+    return sa.func.aggregate_strings(sa.cast(column, sa.Text), ",")
+
+
+def _numbers(text: str | None) -> Ints:
+    return np.fromstring(text or "", np.int64, sep=",")
