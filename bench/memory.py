@@ -15,6 +15,7 @@ from itertools import islice
 from random import Random
 
 import psutil
+from structlog.testing import capture_logs
 
 from bench.report import Row, progress
 from sniffarr.crawl import counting, sniffer
@@ -38,7 +39,8 @@ FETCHES = 2000
 
 
 def run(scale):
-    return asyncio.run(measure(scale, Random(1)))
+    with capture_logs():
+        return asyncio.run(measure(scale, Random(1)))
 
 
 def resident():

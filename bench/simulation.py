@@ -2,12 +2,12 @@
 
 The world has 20,000 nodes, of which half are silent and one in twenty lies, with churn, 3% packet loss each
 way, 80% dead infohashes, libtorrent's ban rule and its 6-hour sample interval. A model of the queue and the
-fetcher drives the node for two hours with `-gentle`, and for two minutes at the default rate.
+fetcher drives the node for two hours with `-gentle`, and for a minute at the default rate.
 
 After the gentle crawl the node looks up 600 infohashes that it never sampled, with its full budget. The
 baseline is a plain Kademlia lookup (three queries a round, until the eight closest have answered) of the
 same infohashes. Liars lead a plain lookup astray, so the comparison is made again with them silenced.
-CPU time is that of the node alone, without the socket, with its node cache full.
+CPU time is that of the node alone, with its node cache full: the lookups' own work counts, the socket not.
 """
 
 import statistics
@@ -40,7 +40,7 @@ def run(scale):
     yield from lookups("Warm lookup, no liars", gentle.host, count, rng)
 
     world = World(world.shape, rng)
-    yield from conduct("Default rate", crawl(world, Config(), max(30, 2 * MINUTE * scale), rng))
+    yield from conduct("Default rate", crawl(world, Config(), MINUTE, rng))
     yield cpu(world, scale, rng)
 
 
