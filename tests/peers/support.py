@@ -73,7 +73,7 @@ def stored_names(db):
 
 
 async def recounted(store, peers, now, languages=LANGUAGES):
-    """A recount, but for the child process, which takes a second to start."""
+    """A recount at any time, giving what it found."""
     found = await store.read_within(None, recount, languages, now)
     await peers.save(found)
     return found

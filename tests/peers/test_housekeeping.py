@@ -26,7 +26,7 @@ from sniffarr.store.housekeeping.retention import (
 )
 from sniffarr.store.housekeeping.space import used_bytes
 from sniffarr.store.matches import sweep
-from sniffarr.store.releases import mark_seen, reject
+from sniffarr.store.releases import delete_releases, mark_seen, reject
 from sniffarr.store.tables.queue import rejection, task
 from sniffarr.store.tables.works import title_key, work
 from sniffarr.values import DAY, GIB, HOUR, MINUTE, Rejection
@@ -79,6 +79,10 @@ def test_a_release_sighted_while_it_waits_for_deletion_stays(db):
 def test_retention_uses_indexes(sqlite_db):
     assert scans(sqlite_db, unseen_releases, True, 0, NOW, 10) == []
     assert scans(sqlite_db, delete_unseen, add(sqlite_db, VAGUE), True, NOW + 1) == []
+
+
+def test_deleting_a_release_finds_what_hangs_on_it_by_index(sqlite_db):
+    assert scans(sqlite_db, delete_releases, add(sqlite_db, VAGUE)) == []
 
 
 def test_the_least_wanted_are_unmatched_then_without_peers_then_longest_unseen(db):

@@ -71,6 +71,15 @@ async def test_a_top_tells_the_change_and_the_rank_against_the_window_before(sto
     ]
 
 
+async def test_a_large_store_is_recounted_in_a_child_process(store, peers, monkeypatch):
+    monkeypatch.setattr("sniffarr.index.popularity.peers._SMALL", 0)
+    monkeypatch.setattr(recount, "_Recounter", None)  # in this process only
+    alien = await store.write(file_under, 1, ALIEN)
+    await store.write(share, ALIEN, range(3))
+    await peers.recount()
+    assert await leaders(store) == [(alien, 3)]
+
+
 async def test_a_top_has_a_hundred_works(store, peers):
     def stock(db):
         names = [f"Film {n}.2000.1080p" for n in range(102)]

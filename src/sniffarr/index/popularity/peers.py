@@ -14,6 +14,7 @@ from sniffarr.store import Store
 from sniffarr.store.meta import recall, remember
 from sniffarr.store.peers import counts
 from sniffarr.store.peers.sketches import DAYS_KEPT, HourSketch, first_hour, merge_sketches, roll_up
+from sniffarr.store.peers.snapshot import has_fewer
 from sniffarr.store.peers.tops import replace_top
 from sniffarr.store.sql import slices
 from sniffarr.telemetry import meter
@@ -22,6 +23,7 @@ from sniffarr.values import HOUR, INFOHASH_BYTES, MINUTE, Clock
 log = structlog.get_logger()
 
 _CLOCK_SKEW = 5 * MINUTE
+_SMALL = 2000  # so few releases and sketches are recounted sooner than a child process starts
 _ROLLED_UP = "sketches.first_hour"
 
 # How much one transaction writes.
@@ -71,7 +73,8 @@ class Peers:
 
     async def recount(self) -> None:
         started = time.monotonic()
-        found = await self._store.offload(recount, self._languages, int(self._clock()))
+        compute = self._store.read if await self._store.read(has_fewer, _SMALL) else self._store.offload
+        found = await compute(recount, self._languages, int(self._clock()))
         await self.save(found)
         seconds, scope = time.monotonic() - started, "full" if found.full else "changes"
         _recounts.record(seconds, {"sniffarr.recount.scope": scope})
@@ -86,7 +89,9 @@ class Peers:
             await write(counts.set_work_unions, unions)
         for start in range(0, len(found.works), _ROWS):
             rows = found.works[start : start + _ROWS]
-            works = [counts.WorkCount(*row[:3].tolist(), row[3:].astype("<i4").tobytes()) for row in rows]
+            works = [
+                counts.WorkCount._make((*row[:3].tolist(), row[3:].astype("<i4").tobytes())) for row in rows
+            ]
             await write(counts.set_work_counts, works)
         for emptied in slices(found.emptied, _ROWS):
             await write(counts.forget_work_counts, emptied)
@@ -96,7 +101,7 @@ class Peers:
             peers = dict(found.releases[start : start + _ROWS].tolist())
             await write(counts.set_release_peers, peers, int(self._clock()))
         await write(counts.save_mark, found.mark)
-        while found.full and await write(counts.forget_changes, found.mark.cursor, _SWEPT):
+        while found.full and await write(counts.forget_changes, found.mark.cursor, _SWEPT) > 0:
             pass
 
     async def roll_up(self) -> None:

@@ -1,18 +1,20 @@
-"""Work out, on one snapshot, what a recount has to write. This runs in a child process.
+"""Work out, on one snapshot, what a recount has to write.
 
 Windows slide by the hour, so the first recount of an hour reads every sketch. Until the next, windows only
 gain, and a recount reads just the releases and works that changed. Those include the busiest works, which
 hold most of the sketches; so their unions are stored, and only the hour's new sketches are added to them.
 """
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
 from sqlalchemy import Connection
 
 from sniffarr.index.popularity.ranking import rank
-from sniffarr.index.popularity.tally import HORIZON, WINDOWS, portions, tally, top_up
+from sniffarr.index.popularity.tally import HORIZON, WINDOWS, Tally, portions, tally, top_up
 from sniffarr.sketch import Ints
 from sniffarr.store.peers import snapshot
 from sniffarr.store.peers.counts import Mark, load_mark
@@ -123,13 +125,23 @@ class _Recounter:
             counts = top_up(part, snapshot.unions_of(self.db, part), members, recent, self.voicings)
             self.counts[np.searchsorted(self.rosters.works, part), :, :WINDOWS] = counts
 
+    def _tallies(self, members: Members) -> Iterator[tuple[Members, Tally]]:
+        """One portion is tallied while the next is read: numpy and the drivers both let go of the GIL."""
+        with ThreadPoolExecutor(1) as thread:
+            ahead: deque[tuple[Members, Future[Tally]]] = deque()
+            for portion in portions(members):
+                sketches = snapshot.sketches_of(self.db, portion.ids, self.hour, HORIZON)
+                ahead.append((portion, thread.submit(tally, portion, sketches, self.voicings)))
+                while len(ahead) > 1:
+                    done, found = ahead.popleft()
+                    yield done, found.result()
+            yield from ((portion, found.result()) for portion, found in ahead)
+
     def _count(self, members: Members, ids: Ints | None) -> Ints:
         """Count the members and their works from every sketch. `ids` is None when they are all there are."""
         peers = np.zeros_like(members.ids)
         was_busy = set(self.busy.tolist())
-        for portion in portions(members):
-            sketches = snapshot.sketches_of(self.db, portion.ids, self.hour, HORIZON)
-            found = tally(portion, sketches, self.voicings)
+        for portion, found in self._tallies(members):
             peers[np.searchsorted(members.ids, portion.ids)] = found.release_peers
             real = found.works > 0
             self.counts[np.searchsorted(self.rosters.works, found.works[real])] = found.counts[real]
@@ -141,4 +153,4 @@ class _Recounter:
         stored, just_counted = snapshot.load_stored_peers(self.db, ids, self.now - HOUR)
         # A lookup's answer stands until its sketch has had time to arrive.
         worth_writing = (abs(peers - stored) > NOISE * stored) & ((peers > 0) | (just_counted == 0))
-        return np.column_stack([members.ids, peers])[worth_writing]
+        return np.column_stack([members.ids[worth_writing], peers[worth_writing]])

@@ -53,7 +53,7 @@ def take_census(db: sa.Connection, languages: Sequence[str], now: int) -> Census
     sources: Counter[VideoSource] = Counter()
     days: Counter[int] = Counter()
     new_day = 0
-    traits = *release.c["kind", "layer", "source"], (release.c.first_seen // DAY).label("day")
+    traits = release.c.kind, release.c.layer, release.c.source, (release.c.first_seen // DAY).label("day")
     tally = sa.select(*traits, sa.func.count(), sa.func.count().filter(release.c.first_seen > now - DAY))
     for kind, layer, source, day, number, new in db.execute(tally.where(_SHOWN).group_by(*traits)).all():
         kinds[Kind.OTHER if kind in OTHER_KINDS else kind] += number
@@ -81,7 +81,7 @@ def _audio_counts(db: sa.Connection, language: str) -> AudioCounts:
     query = (
         sa.select(*counts).select_from(audio.join(release)).where(audio.c.language == language, known, _SHOWN)
     )
-    return AudioCounts(language, *db.execute(query).one())
+    return AudioCounts._make((language, *db.execute(query).one()))
 
 
 def save_census(db: sa.Connection, census: Census) -> None:

@@ -55,7 +55,7 @@ def seasons_of(db: sa.Connection, work_id: int) -> list[int]:
 def rank_in_work(db: sa.Connection, release_id: int, work_id: int) -> int:
     """Its place in the work's releases as they are listed by peers, from 1."""
     order = activity.c["peers", "novelty"]
-    own = db.execute(sa.select(order).where(activity.c.release_id == release_id)).one()
+    own = db.execute(sa.select(*order).where(activity.c.release_id == release_id)).one()
     # A scalar subquery, so that neither planner starts from the index of peers.
     is_ahead = sa.select(sa.tuple_(*order) > tuple(own)).where(activity.c.release_id == release.c.id)
     ahead = sa.select(sa.func.count()).where(release.c.work_id == work_id, is_ahead.scalar_subquery())

@@ -10,7 +10,7 @@ from sniffarr.store.search import find
 from sniffarr.store.tables.releases import release
 from sniffarr.values import Kind
 
-_SAMPLE = 3000
+_SAMPLE = 1000
 _BEST_SHARED = 200
 
 

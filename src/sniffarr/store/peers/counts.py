@@ -46,7 +46,9 @@ def save_mark(db: sa.Connection, mark: Mark) -> None:
 
 def set_release_peers(db: sa.Connection, peers: Mapping[int, int], now: int) -> None:
     """Releases that gain peers go on the change feed, and imported ones into the RSS feed."""
-    before = sa.select(activity.c["release_id", "peers"], release.c.published_at).join_from(activity, release)
+    before = sa.select(*activity.c["release_id", "peers"], release.c.published_at).join_from(
+        activity, release
+    )
     rows = db.execute(before.where(activity.c.release_id.in_(list(peers)))).all()
     update_rows(db, activity, [{"release_id": id_, "peers": number} for id_, number in peers.items()])
     gained = {id_: not had and published_at is None for id_, had, published_at in rows if peers[id_] > had}
@@ -89,6 +91,8 @@ def forget_changes(db: sa.Connection, cursor: int, limit: int) -> int:
 
 
 def peers_of_works(db: sa.Connection, ids: Collection[int]) -> dict[int, PeerCounts]:
-    rows = db.execute(sa.select(work_peers.c["work_id", "counts"]).where(work_peers.c.work_id.in_(ids))).all()
+    rows = db.execute(
+        sa.select(*work_peers.c["work_id", "counts"]).where(work_peers.c.work_id.in_(ids))
+    ).all()
     counted = {work_id: PeerCounts(*struct.unpack_from("<3i", counts)) for work_id, counts in rows}
     return dict.fromkeys(ids, PeerCounts()) | counted

@@ -87,7 +87,7 @@ def within(window: Window, now: int) -> sa.ColumnElement[bool]:
 def peers_within(db: sa.Connection, ids: Collection[int], window: Window, now: int) -> dict[int, int]:
     """The distinct peers of each release, counted from its sketches as they stand."""
     sketches: dict[int, list[bytes]] = {id_: [] for id_ in ids}
-    recent = sa.select(peer_sketch.c["release_id", "sketch"]).where(within(window, now))
+    recent = sa.select(*peer_sketch.c["release_id", "sketch"]).where(within(window, now))
     for id_, sketch in db.execute(recent.where(peer_sketch.c.release_id.in_(ids))).all():
         sketches[id_].append(sketch)
     return {id_: count(own) if own else 0 for id_, own in sketches.items()}

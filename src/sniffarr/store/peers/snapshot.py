@@ -1,7 +1,7 @@
 """What a recount reads."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,12 @@ class Rosters(NamedTuple):
     checksums: Ints
 
 
+def has_fewer(db: sa.Connection, rows: int) -> bool:
+    """Whether there are fewer than so many releases, and fewer sketches."""
+    beyond = (sa.select(table.c.release_id).offset(rows).limit(1) for table in (activity, peer_sketch))
+    return all(db.scalar(query) is None for query in beyond)
+
+
 def load_members(db: sa.Connection, languages: Sequence[str], ids: Ints | None) -> Members:
     """These releases, or all."""
     filed = sa.select(release.c.id, sa.func.coalesce(release.c.work_id, 0))
@@ -76,7 +82,7 @@ def load_rosters(db: sa.Connection, languages: Sequence[str]) -> Rosters:
 
 
 def load_kinds(db: sa.Connection, works: Ints) -> Ints:
-    ids, kinds = read_columns(db, sa.select(work.c["id", "kind"]))
+    ids, kinds = read_columns(db, sa.select(*work.c["id", "kind"]))
     theirs: Ints = kinds[np.searchsorted(ids, works)]
     return theirs
 
@@ -101,7 +107,7 @@ def last_change(db: sa.Connection) -> int:
 def load_changes(db: sa.Connection, after: int) -> Ints:
     """Two rows: the releases and the starts of the sketches that changed past a cursor."""
     return read_columns(
-        db, sa.select(sketch_change.c["release_id", "start"]).where(sketch_change.c.id > after)
+        db, sa.select(*sketch_change.c["release_id", "start"]).where(sketch_change.c.id > after)
     )
 
 
@@ -112,20 +118,23 @@ def summed_up_works(db: sa.Connection) -> Ints:
 
 
 def sketches_of(db: sa.Connection, ids: Ints, hour: int, horizon: int) -> Iterator[Sketches]:
+    """Read now, and decoded as they are taken, which any thread may do."""
     query = _aged(hour).where(peer_sketch.c.start > hour - horizon)
-    for start in range(0, len(ids), _IDS_AT_ONCE):
-        yield from _read(db, among(db, query, peer_sketch.c.release_id, ids[start : start + _IDS_AT_ONCE]))
+    parts = np.split(ids, range(_IDS_AT_ONCE, len(ids), _IDS_AT_ONCE))
+    return chain(
+        *(_decoded(*read_blobs(db, among(db, query, peer_sketch.c.release_id, part))) for part in parts)
+    )
 
 
 def changed_sketches(db: sa.Connection, hour: int, horizon: int) -> Iterator[Sketches]:
-    keys = sa.select(sketch_change.c["release_id", "start"]).where(sketch_change.c.start > hour - horizon)
+    keys = sa.select(*sketch_change.c["release_id", "start"]).where(sketch_change.c.start > hour - horizon)
     changed = keys.distinct().subquery()
     same = (peer_sketch.c.release_id == changed.c.release_id) & (peer_sketch.c.start == changed.c.start)
-    return _read(db, _aged(hour).join_from(changed, peer_sketch, same))
+    return _decoded(*read_blobs(db, _aged(hour).join_from(changed, peer_sketch, same)))
 
 
 def unions_of(db: sa.Connection, works: Ints) -> Iterator[Sketches]:
-    return _read(db, among(db, _labelled(*work_sketch.c), work_sketch.c.work_id, works))
+    return _decoded(*read_blobs(db, among(db, _labelled(*work_sketch.c), work_sketch.c.work_id, works)))
 
 
 def _aged(hour: int) -> Query:
@@ -141,9 +150,8 @@ def _labelled(
     return sa.select((owner * _RADIX + place) * _RADIX + sa.func.length(sketch), sketch)
 
 
-def _read(db: sa.Connection, query: Query) -> Iterator[Sketches]:
-    (labels,), data = read_blobs(db, query)
-    rest, lengths = np.divmod(labels, _RADIX)
+def _decoded(labels: Ints, data: bytes) -> Iterator[Sketches]:
+    rest, lengths = np.divmod(labels[0], _RADIX)
     owners, places = np.divmod(rest, _RADIX)
     offsets = np.cumsum(np.append(0, lengths))
     cuts = np.searchsorted(offsets, [*range(0, len(data), _BYTES_AT_ONCE), len(data)])

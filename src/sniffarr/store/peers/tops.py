@@ -56,18 +56,18 @@ def replace_top(db: sa.Connection, chart: Chart, places: Sequence[Place]) -> Non
 
 
 def load_top(db: sa.Connection, chart: Chart) -> list[Place]:
-    rows = db.execute(sa.select(top.c[Place._fields]).where(_of(chart)).order_by(top.c.rank)).all()
+    rows = db.execute(sa.select(*top.c[Place._fields]).where(_of(chart)).order_by(top.c.rank)).all()
     return [Place._make((*numbers, Profile.from_json(profile))) for *numbers, profile in rows]
 
 
 def load_ranks(db: sa.Connection, work_ids: Collection[int]) -> defaultdict[tuple[int, Window], int]:
     """The places of works in the tops of all releases; 0 for none."""
-    ranks = sa.select(top.c["work_id", "window", "rank"]).where(
+    ranks = sa.select(*top.c["work_id", "window", "rank"]).where(
         top.c.work_id.in_(work_ids), top.c.voice == Voice.ANY
     )
     return defaultdict(int, {(id_, Window(window)): rank for id_, window, rank in db.execute(ranks).all()})
 
 
 def stored_profiles(db: sa.Connection) -> dict[tuple[int, Voicing], Profile]:
-    rows = db.execute(sa.select(top.c["work_id", "language", "voice", "profile"]))
+    rows = db.execute(sa.select(*top.c["work_id", "language", "voice", "profile"]))
     return {(id_, Voicing(tag, Voice(voice))): Profile.from_json(text) for id_, tag, voice, text in rows}
