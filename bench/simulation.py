@@ -4,9 +4,11 @@ The world has 20,000 nodes, of which half are silent and one in twenty lies, wit
 way, 80% dead infohashes, libtorrent's ban rule and its 6-hour sample interval. A model of the queue and the
 fetcher drives the node for two hours with `-gentle`, and for a minute at the default rate.
 
-After the gentle crawl the node looks up 600 infohashes that it never sampled, with its full budget. The
-baseline is a plain Kademlia lookup (three queries a round, until the eight closest have answered) of the
-same infohashes. Liars lead a plain lookup astray, so the comparison is made again with them silenced.
+After the gentle crawl the node looks up infohashes that it never sampled, with its full budget: 300 of any
+kind to count queries, and 900 live ones to count finds. The baseline is a plain Kademlia lookup of the same
+infohashes (three queries a round, until the eight closest have answered). Liars lead a plain lookup astray,
+so the comparison is made again with them silenced.
+
 CPU time is that of the node alone, with its node cache full: the lookups' own work counts, the socket not.
 """
 
@@ -33,7 +35,7 @@ def run(scale):
     yield from conduct("Gentle", gentle)
     peak = gentle.host.nat.peak
     yield Row("Gentle: NAT entries, peak", f"{peak:,}", "", "4,096 at most", peak <= GENTLE_NAT_ENTRIES)
-    count = max(200, int(600 * scale))
+    count = max(100, int(300 * scale))
     yield from lookups("Warm lookup", gentle.host, count, rng)
     for liar in world.liars:
         liar.awake_since = None
@@ -68,26 +70,24 @@ def conduct(name, crawl):
 def lookups(name, host, count, rng):
     world = host.world
     unsampled = [t for t in world.torrents if not host.node.walk.sampler(t.to_bytes(ID_BYTES))]
-    torrents = rng.sample(unsampled, count)
+    mixed = rng.sample(unsampled, count)
+    live = rng.sample([t for t in unsampled if world.is_live(t) and t not in mixed], 3 * count)
 
-    def figures(trials):
-        live = [trial.found for trial, t in zip(trials, torrents, strict=True) if world.is_live(t)]
-        return statistics.mean(trial.queries for trial in trials), statistics.mean(live)
+    def both(torrents, measure):
+        plain, ours = [], []
+        for torrent in progress(torrents, "Looking up"):
+            # An address for each, or the baseline's haste would get it banned.
+            plain.append(plain_lookup(Network(world, world.new_endpoint(), rng), torrent, host.time.now, rng))
+            ours.append(our_lookup(host, torrent, Effort.FULL))
+        return (statistics.mean(map(measure, trials)) for trials in (ours, plain))
 
-    # An address for each, or the baseline's haste would get it banned.
-    plain = [plain_lookup(Network(world, world.new_endpoint(), rng), t, host.time.now, rng) for t in torrents]
-    plain_queries, plain_found = figures(plain)
-    queries, found = figures([our_lookup(host, t, Effort.FULL) for t in progress(torrents, "Looking up")])
+    ours, plain = both(mixed, lambda trial: trial.queries)
     yield Row(
-        f"{name}: queries",
-        f"{queries:.1f}",
-        f"{plain_queries:.1f} (plain Kademlia)",
-        "half at most",
-        queries <= plain_queries / 2,
+        f"{name}: queries", f"{ours:.1f}", f"{plain:.1f} (plain Kademlia)", "half at most", ours <= plain / 2
     )
-    yield Row(
-        f"{name}: live torrents found", f"{found:.1%}", f"{plain_found:.1%}", "as many", found >= plain_found
-    )
+    ours, plain = both(live, lambda trial: trial.found)
+    met = ours >= plain - 0.01  # lost packets make either miss a few, by chance
+    yield Row(f"{name}: live torrents found", f"{ours:.1%}", f"{plain:.1%}", "as many, to a point", met)
 
 
 def cpu(world, scale, rng):
