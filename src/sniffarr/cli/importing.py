@@ -18,16 +18,11 @@ from sniffarr.cli.flags import Parser
 from sniffarr.cli.tools import open_database, progress_bar
 from sniffarr.errors import InvalidInputError
 from sniffarr.index.admission import Admission, AdmissionSettings
-from sniffarr.index.importing import import_entries
-from sniffarr.index.sources import Entry, json_lines, magnetico_rows
+from sniffarr.index.importing import import_rows
+from sniffarr.index.sources import Raw, json_lines
 from sniffarr.names import NameSettings
 from sniffarr.store import magnetico
-from sniffarr.store.ownership import is_owned
 from sniffarr.store.rereading import note_rules
-
-# A running API must not wait long for the writer. Alone, large batches write each index page far fewer times.
-_BESIDE_AN_API = 250
-_ALONE = 20_000
 
 _NOT_TEXT = {
     b"\xff\xfe": "UTF-16: save it as UTF-8",
@@ -47,17 +42,9 @@ def run(argv: list[str]) -> int:
     def complain(number: int, reason: str) -> None:
         print(f"{name}:{number}: {reason}", file=sys.stderr)
 
-    with progress_bar() as bar, _entries(name, bar) as entries, open_database(create=True) as database:
+    with progress_bar() as bar, _rows(name, bar) as rows, open_database(create=True) as database:
         database.write(note_rules, settings.audio_languages)
-        path = database.path
-        tally = import_entries(
-            database,
-            entries,
-            admission,
-            time.time,
-            complain,
-            lambda: _ALONE if path and not is_owned(path) else _BESIDE_AN_API,
-        )
+        tally = import_rows(database, rows, admission, time.time, complain)
     reasons = ", ".join(f"{count} {reason.label}" for reason, count in tally.rejected.most_common())
     rejected = f"{tally.rejected.total()} rejected" + (f" ({reasons})" if reasons else "")
     print(f"{tally.stored} stored, {tally.known} known already, {rejected}, {tally.bad} bad")
@@ -65,7 +52,7 @@ def run(argv: list[str]) -> int:
 
 
 @contextmanager
-def _entries(name: str, bar: Progress) -> Iterator[Iterable[Entry]]:
+def _rows(name: str, bar: Progress) -> Iterator[Iterable[tuple[int, Raw]]]:
     path = Path(name)
     try:
         file = cast(BufferedReader, sys.stdin.buffer) if name == "-" else path.open("rb")
@@ -76,7 +63,7 @@ def _entries(name: str, bar: Progress) -> Iterator[Iterable[Entry]]:
         if start[:2] in _NOT_TEXT:
             raise InvalidInputError(f"{name} is {_NOT_TEXT[start[:2]]}")
         if start.startswith(magnetico.MAGIC):
-            yield bar.track(magnetico_rows(path), magnetico.count_torrents(path), description="Importing")
+            yield bar.track(magnetico.torrents(path), magnetico.count_torrents(path), description="Importing")
         elif path.is_file() and not bar.disable:
             yield json_lines(bar.wrap_file(file, path.stat().st_size, description="Importing"))
         else:

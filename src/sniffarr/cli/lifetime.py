@@ -45,6 +45,7 @@ async def _supervise(main: Coroutine[Any, Any, None]) -> None:
             watchdog = threading.Timer(_GRACE, _give_up)
             watchdog.daemon = True
             watchdog.start()
+            signal.alarm(5)  # for native code that waits with the GIL held, as libtorrent does for a router
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)

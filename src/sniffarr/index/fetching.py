@@ -103,7 +103,7 @@ class FetchStream:
 
     async def _lease(self) -> list[Task]:
         credit = min(self._credit, _LEASED_AT_ONCE)
-        share = min(credit, self._most_credit // _RECOUNT_SHARE - len(self._recounts))
+        share = min(credit, max(1, self._most_credit // _RECOUNT_SHARE) - len(self._recounts))
         with _untraced():
             recounts = await self._dispatcher.lookups.lease(share) if share > 0 else []
             tasks = await self._dispatcher.queue.lease(self.holder, credit - len(recounts))

@@ -1,25 +1,20 @@
-"""The files that `sniffarr import` reads: JSON Lines, ours or bitmagnet's, and magnetico's database."""
+"""The rows that `sniffarr import` reads, under our names or bitmagnet's."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import Path
-from typing import Annotated, Any, BinaryIO, NamedTuple
+from typing import Annotated, Any, BinaryIO
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from sniffarr.store import magnetico
+from sniffarr.errors import InvalidInputError
 from sniffarr.values import INFOHASH_BYTES, MAX_INT64, MIB, File, Torrent
 
 MAX_LINE = 32 * MIB
 _BOM = b"\xef\xbb\xbf"
 
 
-class Entry(NamedTuple):
-    """A line or row: its number, and a torrent with the time it was first seen, or else what is wrong."""
-
-    number: int
-    content: Torrent | str
-    first_seen: int | None = None
+Raw = bytes | dict[str, Any]
+"""A line of JSON, or a row's values."""
 
 
 def _hex(size: int) -> BeforeValidator:
@@ -56,29 +51,29 @@ class _Line(BaseModel):
     )
 
 
-def json_lines(file: BinaryIO) -> Iterator[Entry]:
+def json_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """The lines that are not blank, with their numbers. Of one past the limit, only the start is kept."""
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
-        if len(line) == MAX_LINE and not line.endswith(b"\n"):
-            while file.readline(MAX_LINE)[-1:] not in (b"", b"\n"):
-                pass
-            yield Entry(number, f"longer than {MAX_LINE // MIB} MiB")
+        if len(line) == MAX_LINE:
+            rest = line
+            while rest and not rest.endswith(b"\n"):
+                rest = file.readline(MAX_LINE)
+            yield number, line
         elif text := line.removeprefix(_BOM).strip():
-            yield _entry(number, text)
+            yield number, text
 
 
-def magnetico_rows(path: Path) -> Iterator[Entry]:
-    return (_entry(number, values) for number, values in magnetico.torrents(path))
-
-
-def _entry(number: int, given: bytes | dict[str, Any]) -> Entry:
+def read_row(raw: Raw) -> tuple[Torrent, int]:
+    """The torrent, and when it was first seen: 0 if the row does not say."""
+    if len(raw) >= MAX_LINE:
+        raise InvalidInputError(f"the line has {MAX_LINE // MIB} MiB or more")
     try:
-        line = _Line.model_validate_json(given) if isinstance(given, bytes) else _Line.model_validate(given)
+        line = _Line.model_validate_json(raw) if isinstance(raw, bytes) else _Line.model_validate(raw)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        where = ".".join(map(str, first["loc"]))
-        reason = first["msg"].removeprefix("Value error, ")
-        return Entry(number, f"{where}: {reason}" if where else f"not a JSON object in UTF-8 ({reason})")
+        where = ".".join(map(str, first["loc"])) or "expected one JSON object a line, in UTF-8"
+        raise InvalidInputError(f"{where}: {first['msg'].removeprefix('Value error, ')}") from None
     files = tuple(File(file.path, file.size) for file in line.files or ())
     torrent = Torrent(line.infohash, line.name, line.size, files, line.file_count or 0, line.infohash_v2)
     seen = line.first_seen and line.first_seen.replace(tzinfo=line.first_seen.tzinfo or UTC)
-    return Entry(number, torrent, int(seen.timestamp()) if seen else None)
+    return torrent, int(seen.timestamp()) if seen else 0

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from sniffarr.store import numbers, tokens
+from sniffarr.store import tokens
 from sniffarr.store.sql import insert_rows, slices, update_rows
 from sniffarr.store.tables.releases import activity, audio, release, release_change, release_text
 from sniffarr.store.tables.works import title_key, work
-from sniffarr.values import Discovery, Kind, Layer, Quality, VideoSource
+from sniffarr.values import Discovery, Kind, Layer
 
 TITLED = (Kind.MOVIE, Kind.SERIES)
 """The kinds that have title keys, works and a place in Torznab."""
@@ -33,10 +33,7 @@ def refresh(db: sa.Connection, ids: Sequence[int], now: int) -> None:
 
         texts, published = [], []
         for row in db.execute(_CURRENT.where(release.c.id.in_(part))).all():
-            values = Kind(row.kind), Layer(row.layer), Quality(row.quality), VideoSource(row.source)
-            facets = tokens.facets(
-                values, row.local is False, row.size, numbers.unpack(row.seasons), sorted(heard[row.id])
-            )
+            facets = tokens.facets(row._mapping, row.local is False, sorted(heard[row.id]))
             if (text := tokens.join(tokens.words_of(row.tokens), facets)) != row.tokens:
                 texts.append({"release_id": row.id, "tokens": text})
             if (

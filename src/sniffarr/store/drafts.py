@@ -3,9 +3,8 @@
 import heapq
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sniffarr import names
 from sniffarr.store import numbers
@@ -14,8 +13,7 @@ from sniffarr.values import INFOHASH_BYTES, File, Kind, Layer, Torrent, VideoSou
 _MAX_WORDS = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Findings:
+class Findings(NamedTuple):
     """What the rules say of a name and its paths."""
 
     columns: dict[str, Any]
@@ -24,8 +22,7 @@ class Findings:
     words: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(NamedTuple):
     columns: dict[str, Any]
     files: str
     findings: Findings

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from sniffarr.store import changes, numbers, tokens
+from sniffarr.store import changes, tokens
 from sniffarr.store.drafts import Draft
 from sniffarr.store.sql import insert_rows, lock, slices
 from sniffarr.store.tables.queue import rejection, task
 from sniffarr.store.tables.releases import activity, audio, release, release_files, release_text
-from sniffarr.values import HOUR, Discovery, Kind, Layer, Quality, Rejection, VideoSource
+from sniffarr.values import HOUR, Discovery, Kind, Layer, Rejection
 
 SEEN_GRAIN = 6 * HOUR
 """A sighting moves `last_seen` only when it is older than this: popular releases are sighted all day."""
@@ -105,10 +105,8 @@ def _file(db: sa.Connection, rows: Sequence[dict[str, Any]], now: int) -> set[in
 
 
 def _tokens(row: Mapping[str, Any], draft: Draft, matched: bool) -> str:
-    values = Kind(row["kind"]), Layer(row["layer"]), Quality(row["quality"]), VideoSource(row["source"])
     heard = [(entry["language"], entry["probability"], entry["marker"]) for entry in draft.findings.audio]
-    facets = tokens.facets(values, matched, row["size"], numbers.unpack(row["seasons"]), heard)
-    return tokens.join(draft.findings.words, facets)
+    return tokens.join(draft.findings.words, tokens.facets(row, matched, heard))
 
 
 def novelty(first_seen: int, infohash: bytes) -> int:

@@ -4,8 +4,11 @@ With filters in the same index as words, any mix of them is one intersection, an
 A facet starts with "_", which no word does.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
 
+from sniffarr.store import numbers
 from sniffarr.values import GIB, Kind, Layer, Quality, VideoSource, Voice
 
 LIKELY = 0.5
@@ -35,15 +38,19 @@ def sizes(size: int) -> list[str]:
     return [f"_z{gib}" for gib in _SIZES if size >= gib * GIB]
 
 
+@cache
+def _classes(kind: int, layer: int, quality: int, source: int) -> tuple[str, ...]:
+    return facet(Kind(kind)), facet(Layer(layer)), facet(Quality(quality)), facet(VideoSource(source))
+
+
 def facets(
-    values: Iterable[Kind | Layer | Quality | VideoSource],
+    row: Mapping[Any, Any],
     has_work: bool,
-    size: int,
-    seasons: Sequence[int],
     languages: Iterable[tuple[str, float | None, bool]],
 ) -> list[str]:
-    """`languages` gives each one's tag, probability and whether it has a marker."""
-    tokens = [*map(facet, values), matched(has_work), *sizes(size), *map(season, seasons)]
+    """`row` has the columns of `release`. `languages` gives each one's tag, probability and whether it has a marker."""
+    tokens = [*_classes(row["kind"], row["layer"], row["quality"], row["source"]), matched(has_work)]
+    tokens += [*sizes(row["size"]), *map(season, numbers.unpack(row["seasons"]))]
     for language, probability, marker in languages:
         if marker:
             tokens.append(voice(language, Voice.MARKER))

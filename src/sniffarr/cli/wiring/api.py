@@ -70,7 +70,7 @@ async def _wire(centre: Centre) -> None:
     peers = await wire_peers(centre, works)
     await wire_index(centre, works, peers, probes)
     backlog = await wire_backlog(centre)
-    await wire_wanted(centre, works, backlog)
+    await wire_wanted(centre, backlog)
     await wire_admin(centre, works)  # last, as it serves the routers of the others
 
 

@@ -11,7 +11,7 @@ from sniffarr.wanted.service import Wanted
 from sniffarr.wanted.settings import WantedSettings
 
 
-async def wire_wanted(centre: Centre, _works: object, backlog: Backlog) -> None:
+async def wire_wanted(centre: Centre, backlog: Backlog) -> None:
     settings = WantedSettings.load()
     wanted = Wanted(backlog, settings)
     centre.jobs.extend(wanted.jobs())

@@ -1,0 +1,54 @@
+"""Serve an ASGI application over HTTP/1.1 and HTTP/2 without TLS."""
+
+import asyncio
+import logging
+import socket
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+from hypercorn.asyncio import serve
+from hypercorn.config import Config
+from starlette.types import ASGIApp
+
+from sniffarr.errors import UnavailableError
+from sniffarr.serving.early_answers import tolerant
+from sniffarr.settings import split_address
+
+
+def _listen(address: str) -> socket.socket:
+    host, port = split_address(address)
+    both = not host and socket.has_dualstack_ipv6()
+    family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, dualstack_ipv6=both, backlog=1024)
+    except OSError as error:
+        raise UnavailableError(f"cannot listen on {address}: {error.strerror}") from error
+
+
+@asynccontextmanager
+async def serving(app: ASGIApp, address: str = "127.0.0.1:0") -> AsyncIterator[str]:
+    """Listen for the length of the block, and give the base URL."""
+    listener = _listen(address)
+    host, port = listener.getsockname()[:2]
+    host = "127.0.0.1" if host in ("::", "0.0.0.0") else host
+
+    config = Config()
+    config.bind = [f"fd://{listener.detach()}"]
+    config.errorlog = logging.getLogger("hypercorn")
+    config.include_server_header = False
+    config.graceful_timeout = 0.5
+    config.keep_alive_timeout = 75
+    # At its limit hypercorn closes the connection under the calls in flight.
+    config.keep_alive_max_requests = sys.maxsize
+
+    stop = asyncio.Event()
+    server = asyncio.create_task(
+        serve(cast(Any, tolerant(app)), config, shutdown_trigger=stop.wait, mode="asgi")
+    )
+    try:
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    finally:
+        stop.set()
+        await server
