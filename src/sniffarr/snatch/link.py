@@ -34,7 +34,7 @@ class Link:
             return await method(request, timeout_ms=_TIMEOUT_MS)
         except ConnectError as error:
             self.measure("api_failures", 1, method.__name__)
-            if error.code is Code.ABORTED:
+            if error.code is Code.FAILED_PRECONDITION:
                 raise LeaseLostError from error
             raise
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class WorkerService(Protocol):
     """
     What a -snatch worker asks of the API. A lease holds an app's key, so this service is never open.
-    Every call with a token renews the lease, and fails with `aborted` once the lease is lost.
+    Every call with a token renews the lease, and fails with `failed_precondition` once the lease is lost.
     """
     async def lease_run(self, request: LeaseRunRequest, ctx: RequestContext[LeaseRunRequest, LeaseRunResponse], /) -> LeaseRunResponse:
         """
@@ -185,7 +185,7 @@ class WorkerServiceASGIApplication(ConnectASGIApplication[WorkerService]):
 class WorkerServiceClient(ConnectClient):
     """
     What a -snatch worker asks of the API. A lease holds an app's key, so this service is never open.
-    Every call with a token renews the lease, and fails with `aborted` once the lease is lost.
+    Every call with a token renews the lease, and fails with `failed_precondition` once the lease is lost.
     """
     async def lease_run(
         self,

@@ -1,0 +1,3 @@
+from tests.backlog.conftest import rig
+
+__all__ = ["rig"]
