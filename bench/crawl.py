@@ -1,8 +1,9 @@
 """The crawl, beside what a user would script on libtorrent alone, on one swarm.
 
-36 real libtorrent nodes on loopback share 2,000 invented releases, two peers each, of all versions and reaches.
+36 real libtorrent nodes on loopback share 2,000 invented releases, two peers each, of all versions and reaches,
+beside 40 dead infohashes.
 Ours is the installed command, `-api -sniff -fetch` in one process on SQLite, from its first log line as a
-crawler until all is stored; its CPU time includes its child processes. The baseline then samples every node each
+crawler until all is stored; CPU time is that of all its threads. The baseline then samples every node each
 second and adds each new infohash as a magnet, with the same tuning of the peer wire; it stores nothing. Queries
 are counted by the nodes that receive them, less their own.
 """
@@ -11,11 +12,13 @@ import asyncio
 import multiprocessing
 import os
 import random
+import socket
 import sqlite3
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +30,7 @@ from bench.report import Row, console
 from sniffarr.crawl.session import DIALLING
 from sniffarr.lab.catalogue import RELEASES
 from sniffarr.lab.swarm import ISOLATED, Share, running_swarm
-from sniffarr.lab.torrents import Version, invent
+from sniffarr.lab.torrents import Version, bencode, invent
 from tests.support.command import Sniffarr, crawl_flags
 
 NODES = 36
@@ -50,6 +53,23 @@ def invent_releases(count):
     return [invent(f"{model.name} [{n}]", model.files, version) for n, (model, version) in enumerate(picks)]
 
 
+def add_dead_infohashes(swarm, count):
+    """libtorrent all but never samples the highest infohashes that it holds, so let those be dead ones."""
+    with socket.socket(type=socket.SOCK_DGRAM) as udp:
+        udp.bind(("127.79.0.1", 0))
+        udp.settimeout(10)
+
+        def ask(node, query, **arguments):
+            message = {"t": "t", "y": "q", "ro": 1, "q": query, "a": {"id": bytes(range(20)), **arguments}}
+            udp.sendto(bencode(message), node.address)
+            return lt.bdecode(udp.recv(2048))[b"r"]
+
+        for node, number in product(swarm.nodes, range(count)):
+            infohash = b"\xff" * 18 + number.to_bytes(2)
+            token = ask(node, "get_peers", info_hash=infohash)[b"token"]
+            ask(node, "announce_peer", info_hash=infohash, port=9, token=token)
+
+
 def queries_from_outside(swarm):
     total = 0
     for node in swarm.nodes:
@@ -64,7 +84,7 @@ def queries_from_outside(swarm):
 
 
 def cpu_seconds(process):
-    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True)))
+    return sum(process.cpu_times()[:2])
 
 
 async def ours(swarm, count):
@@ -129,6 +149,7 @@ async def compare(count):
     async with running_swarm(NODES) as swarm:
         with console.status("sharing"):
             await swarm.share(Share(torrent, peers=2) for torrent in invent_releases(count))
+            add_dead_infohashes(swarm, count // 50)
         crawls = []
         # Ours first: the baseline announces itself, and would leave a dead peer on every torrent.
         for crawl in (ours, baseline):

@@ -69,7 +69,7 @@ async def test_a_live_peer_ends_the_search_and_a_hybrids_peers_count_under_its_s
 ):
     node.batches = [[LIVE, *dead(9)], dead(50)]
     assert (await run()).name == "Film"
-    assert (len(peers.dialled), node.dials, len(node.batches)) == (3, [9], 1)
+    assert (len(peers.dialled), node.dials, len(node.batches)) == (1, [3], 1)
     assert counted(api) == {HYBRID.infohash: 10}
     assert node.verdicts == {HYBRID.hashes[1]: True}
 
@@ -109,6 +109,12 @@ async def test_our_own_trouble_returns_the_task_and_blames_nobody(run, node, fou
 async def test_metadata_that_is_no_torrent_is_malformed(run, node, peers, info):
     node.batches, peers.info = [[LIVE]], info
     assert await run() is Failure.MALFORMED
+
+
+async def test_an_infohash_of_zeros_never_reaches_libtorrent(run, node, peers):
+    node.batches = [[LIVE]]
+    assert await run(infohash=bytes(20)) is Failure.MALFORMED
+    assert peers.dialled == []
 
 
 @pytest.mark.parametrize("found", [0, 5])

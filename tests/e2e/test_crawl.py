@@ -120,7 +120,7 @@ async def test_the_most_shared_work_leads_the_top_and_a_peer_counts_once_for_a_s
     peers = {
         "Cinder.Lake.S01E01.720p.WEB": 4,
         "Cinder.Lake.S01E02.720p.WEB": 4,
-        "Moth.Season.S01E01.720p.WEB": 2,
+        "Ember.Coast.S01E01.720p.WEB": 2,
     }
     shares = [
         Share(film(name, version), count)
@@ -141,7 +141,7 @@ async def test_the_most_shared_work_leads_the_top_and_a_peer_counts_once_for_a_s
                 ]
                 # Two peers in one register of the sketch, one time in 170, count as one.
                 return found in (
-                    [("Cinder Lake", most, 2), ("Moth Season", fewer, 1)]
+                    [("Cinder Lake", most, 2), ("Ember.Coast", fewer, 1)]
                     for most in (3, 4)
                     for fewer in (1, 2)
                 )

@@ -1,6 +1,7 @@
 """Peers become sketches here. No address gets past `PeerCounter.count`."""
 
 import asyncio
+import struct
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
@@ -27,7 +28,9 @@ _lost = meter.create_counter(
     "Sketches given up for newer ones while the API was unreachable.",
 )
 
-_Batch = list[tuple[tuple[bytes, int], Sketch]]
+_KEY = struct.Struct("20sq")
+_Batch = list[bytes]
+"""Each a `_KEY` (infohash and hour) and then the sketch: a fifth of the memory that the objects take."""
 
 
 class PeerCounter:
@@ -36,12 +39,12 @@ class PeerCounter:
     ) -> None:
         self._ingest, self._key, self._interval, self._clock = ingest, key, interval, clock
         self._send_at = send_at
-        self._open: defaultdict[tuple[bytes, int], Sketch] = defaultdict(Sketch)
+        self._open: defaultdict[bytes, Sketch] = defaultdict(Sketch)
         self._unsent: deque[_Batch] = deque()
         self._full = asyncio.Event()
 
     def count(self, infohash: bytes, peers: Iterable[Peer]) -> None:
-        key = infohash, int(self._clock()) // HOUR * HOUR
+        key = _KEY.pack(infohash, int(self._clock()) // HOUR * HOUR)
         for peer in peers:
             self._open[key].add(hash_peer(self._key, pack(peer)))
         if len(self._open) >= self._send_at:
@@ -72,7 +75,7 @@ class PeerCounter:
                     await self._send_oldest()
 
     def _seal(self) -> None:
-        sketches = list(self._open.items())
+        sketches = [key + bytes(sketch) for key, sketch in self._open.items()]
         self._open.clear()
         self._unsent.extend(sketches[at : at + _PER_CALL] for at in range(0, len(sketches), _PER_CALL))
         while sum(map(len, self._unsent)) > 2 * self._send_at:
@@ -87,5 +90,6 @@ class PeerCounter:
 
 
 async def _requests(batch: _Batch) -> AsyncIterator[PeersRequest]:
-    for (infohash, hour), sketch in batch:
-        yield PeersRequest(infohash=infohash, hour=hour, sketch=bytes(sketch))
+    for record in batch:
+        infohash, hour = _KEY.unpack_from(record)
+        yield PeersRequest(infohash=infohash, hour=hour, sketch=record[_KEY.size :])

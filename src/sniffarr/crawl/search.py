@@ -14,8 +14,8 @@ from sniffarr.gen.sniffarr.v1.ingest_pb import Failure
 DIALS_PER_PEER = 3
 """What a dead peer costs: libtorrent tries uTP and TCP, with and without encryption."""
 
-_WAVES = {Effort.SAMPLE: (3, 3, 4), Effort.FULL: (4, 8, 16, 16)}
-"""How many peers are dialled at a time. Most samples are dead, so a sample gets few."""
+_WAVES = {Effort.SAMPLE: (1, 2, 3, 4), Effort.FULL: (2, 6, 12, 24)}
+"""How many peers are dialled at a time: one live peer is enough. Most samples are dead, and get few."""
 _WAVE_SHARE = 1 / 5  # of -fetch-timeout, which leaves the last wave time to fall back to TCP
 
 
@@ -31,6 +31,8 @@ class MetadataSearch:
         self._dht, self._downloads, self._flags = dht, downloads, flags
 
     async def find(self, infohash: bytes, effort: Effort) -> Found:
+        if not any(infohash):  # anyone can announce it, and libtorrent takes it for a missing hash
+            return Found(Failure.MALFORMED, [])
         lookup = self._dht.lookup(infohash, effort, self._flags.peer_wait)
         peers = await lookup.more(self._flags.min_peers)
         if len(peers) < self._flags.min_peers:

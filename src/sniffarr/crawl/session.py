@@ -47,6 +47,7 @@ _SETTINGS: dict[str, Any] = DIALLING | {
     | lt.alert_category.port_mapping,
 }
 _FEWEST_CONNECTIONS = 500
+_GATHER = 0.05
 
 _Alert = TypeVar("_Alert", bound=lt.alert)
 
@@ -98,23 +99,29 @@ async def running_session(flags: CrawlFlags, rate: float, connections: int) -> A
     if not flags.lan:
         session.libtorrent.set_ip_filter(_public_only())
 
-    loop = asyncio.get_running_loop()
     bell, button = socket.socketpair()
-    button.setblocking(False)
-
-    def ring() -> None:
-        bell.recv(4096)
-        session.dispatch()
+    for end in (bell, button):
+        end.setblocking(False)
 
     session.libtorrent.set_alert_fd(button.fileno())
-    loop.add_reader(bell, ring)
     with bell, button:
+        answering = asyncio.create_task(_answer(bell, session))
         try:
             yield session
         finally:
-            loop.remove_reader(bell)
+            answering.cancel()
+            await asyncio.wait([answering])
             # Dropping the last reference stops libtorrent's threads, which may ring until then.
             del session.libtorrent
+
+
+async def _answer(bell: socket.socket, session: Session) -> None:
+    loop = asyncio.get_running_loop()
+    while True:
+        await loop.sock_recv(bell, 4096)
+        # libtorrent rings for the first alert only. Waking for each would cost more than handling it.
+        await asyncio.sleep(_GATHER)
+        loop.call_soon(session.dispatch)  # so that a handler's bug is logged, and ends nothing
 
 
 def _peer_port(flags: CrawlFlags) -> int:

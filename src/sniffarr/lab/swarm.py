@@ -1,7 +1,6 @@
 """A private DHT of real libtorrent nodes on loopback addresses, sharing the lab's torrents."""
 
 import asyncio
-import math
 import os
 import random
 from collections.abc import AsyncIterator, Iterable
@@ -44,7 +43,7 @@ _NODE: dict[str, Any] = ISOLATED | {
     "alert_mask": lt.alert_category.dht,
 }
 _ANNOUNCES_AT_ONCE = 100  # more overflow the nodes' UDP buffers
-_ANNOUNCE_AGAIN = 0.5
+_FIRST_WAIT = 0.5
 _PATIENCE = 60.0
 _POLL = 0.01
 
@@ -149,17 +148,17 @@ class Swarm:
     async def _publish(self, announces: list[Announce]) -> None:
         now = asyncio.get_running_loop().time
         waiting = announces[::-1]
-        sent: dict[Announce, float] = {}
+        sent: dict[Announce, tuple[float, float]] = {}  # when to try next, and how long to wait then
         async with self._announcing:
             self.listen()
             progress = now()
             while waiting or sent:
                 while waiting and len(sent) < _ANNOUNCES_AT_ONCE:
-                    sent[waiting.pop()] = -math.inf
-                for announce, at in sent.items():
-                    if now() - at > _ANNOUNCE_AGAIN:
+                    sent[waiting.pop()] = (now(), _FIRST_WAIT)
+                for announce, (due, wait) in sent.items():
+                    if now() >= due:
                         announce.node.session.dht_announce(lt.sha1_hash(announce.infohash), announce.port, 0)
-                        sent[announce] = now()
+                        sent[announce] = (now() + wait, 2 * wait)
                 await asyncio.sleep(_POLL)
                 heard = self.listen()
                 for announce in [a for a in sent if (a.node.host, a.infohash, a.port) in heard]:
