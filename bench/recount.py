@@ -2,8 +2,9 @@
 
 Times are by the wall clock, from starting the child process to the last write. The first recount of an hour
 is a full one; each of the other five follows ten minutes of traffic: sketches, 1,000 new releases and 100
-deleted ones. The baseline is one postgresql-hll query over the same sketches, on a server with 1 GB of
-buffers. It computes the 18 tops alone, without any release's peers and writing nothing; they must equal ours.
+deleted ones. The baseline is postgresql-hll over the same sketches, on a server with 1 GB of buffers: one query
+for all 18 tops, which must equal ours, and one for the 7-day peers of every release. It writes nothing. Our
+time always includes both, and the writing.
 
 Accuracy is of 100 seeded trials at each power of ten, with SipHash up to 10,000 peers and SplitMix64 beyond.
 """
@@ -32,31 +33,40 @@ from sniffarr.values import HOUR, MINUTE, Discovery, Voice, Window
 from tests.support.postgres import Postgres
 
 VOICES = {Voice.ANY: "true", Voice.LIKELY: "voice >= 1", Voice.MARKER: "voice = 2"}
+_WEEKS = """SELECT sum(peers) FROM (
+    SELECT hll_cardinality(hll_union_agg(sketch)) AS peers FROM sketch WHERE start > %s GROUP BY id) AS each"""
 
 
 def run(scale):
     releases = int(1_000_000 * scale)
     tenth, *_ = asyncio.run(_measure(releases // 10, baseline=False))
-    full, memory, later, theirs = asyncio.run(_measure(releases, baseline=True))
+    full, memory, later, (tops, weeks) = asyncio.run(_measure(releases, baseline=True))
     yield Row("Full recount", f"{full:.1f} s", "", "60 s", full <= 60)
     yield Row("Its process, peak", f"{memory / 1e6:.0f} MB", "", "1 GB", memory <= 1e9)
     yield Row(
         "Recount after 10 minutes, slowest of the hour's five",
-        f"{later:.1f} s ({later / full:.0%})",
+        f"{max(later):.1f} s ({max(later) / full:.0%})",
         f"{full:.1f} s (full)",
         "a fifth",
-        later <= full / 5,
+        max(later) <= full / 5,
     )
     yield Row(
         "Ten times the data", f"{full / tenth:.1f}x", f"{tenth:.1f} s (a tenth)", "12x", full <= 12 * tenth
     )
-    yield Row(
-        "The same tops",
-        f"{full:.1f} s ({theirs / full:.1f}x faster)",
-        f"{theirs:.1f} s (postgresql-hll)",
-        "3x faster",
-        theirs >= 3 * full,
-    )
+    usual = (full + sum(later)) / (1 + len(later))
+    for what, ours, baseline in (
+        ("The tops: a full recount", full, tops),
+        ("The tops: the mean recount of an hour", usual, tops),
+        ("The tops and every release's peers: a full recount", full, tops + weeks),
+    ):
+        ratio = baseline / ours
+        yield Row(
+            what,
+            f"{ours:.1f} s ({ratio:.1f}x faster)",
+            f"{baseline:.1f} s (postgresql-hll)",
+            "3x",
+            ratio >= 3,
+        )
     worst = min(_accurate_trials(10**power) for power in progress(range(1, 7), "Estimating"))
     yield Row(
         "Estimates within 10%, worst size from 10 to a million", f"{worst} of 100", "", "99", worst >= 99
@@ -85,7 +95,7 @@ async def _measure(releases, baseline):
         with sampled(_child_memory, 0.05) as memory:
             full = await timed(peers.recount())
         theirs = await store.read_within(None, _with_postgres, clock()) if baseline else None
-    return full, max(memory), max(later), theirs
+    return full, max(memory), later, theirs
 
 
 async def _child_memory():
@@ -95,7 +105,7 @@ async def _child_memory():
 
 
 def _with_postgres(db, now):
-    """The seconds that it takes over the tops."""
+    """The seconds that it takes over the tops, and over the 7-day peers of every release."""
     with (
         Postgres("shared_buffers=1GB", "work_mem=256MB") as server,
         psycopg.connect(server.create(), autocommit=True) as postgres,
@@ -103,7 +113,9 @@ def _with_postgres(db, now):
         _copy(db, postgres)
         started = time.perf_counter()
         theirs = postgres.execute(_tops_query(now // HOUR * HOUR)).fetchall()
-        seconds = time.perf_counter() - started
+        ranked = time.perf_counter()
+        postgres.execute(_WEEKS, [now // HOUR * HOUR - Window.WEEK.seconds]).fetchall()
+        seconds = ranked - started, time.perf_counter() - ranked
     ours = db.execute(sa.select(top.c["kind", "window", "voice", "rank", "work_id", "peers", "peers_before"]))
     if set(map(tuple, ours)) != set(theirs):
         raise AssertionError("postgresql-hll ranks the works differently")

@@ -59,8 +59,9 @@ def stock(db):
 
 
 @pytest.fixture
-async def browse(store, clock):
+async def browse(store, clock, monkeypatch):
     """Calls an RPC by its name, on a stocked store that has been counted."""
+    monkeypatch.setattr("sniffarr.store.browse.census._IDS_AT_ONCE", 5)
     await store.write(stock)
     async with AsyncExitStack() as stack, httpx2.AsyncClient(verify=False) as http:
         centre = Centre(store, clock, NameSettings(audio_languages="ru"), None, http, stack)

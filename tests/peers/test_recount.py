@@ -154,7 +154,7 @@ async def test_turning_a_language_on_recounts_everything(store, peers):
 
 
 async def test_what_is_deleted_during_a_recount_is_left_out_of_it(store, peers, monkeypatch):
-    monkeypatch.setattr(recount, "BUSY", 1)
+    monkeypatch.setattr(tally, "BUSY", 1)
     await store.write(file_under, 1, ALIEN)
     heat = await store.write(file_under, 2, HEAT)
     for name in (ALIEN, HEAT):
@@ -204,7 +204,7 @@ class Traffic:
 
 
 async def test_recounts_agree_with_sets_of_peers_whether_unions_are_stored_or_not(store, peers, monkeypatch):
-    monkeypatch.setattr(recount, "BUSY", 22)
+    monkeypatch.setattr(tally, "BUSY", 22)
     monkeypatch.setattr(tally, "_RELEASES_AT_ONCE", 10)
     monkeypatch.setattr(tally, "_PENDING_WORDS", 100)
     traffic = Traffic()
@@ -231,7 +231,7 @@ async def test_recounts_agree_with_sets_of_peers_whether_unions_are_stored_or_no
 
 
 async def test_a_busy_work_that_loses_a_release_is_read_again(store, peers, monkeypatch):
-    monkeypatch.setattr(recount, "BUSY", 1)
+    monkeypatch.setattr(tally, "BUSY", 1)
     alien = await store.write(file_under, 1, ALIEN, DUBBED)
     await store.write(share, ALIEN, range(5))
     await store.write(share, DUBBED, [9])

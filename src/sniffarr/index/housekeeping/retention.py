@@ -9,7 +9,7 @@ from sniffarr.telemetry import meter
 from sniffarr.values import HOUR, MINUTE, Clock
 
 LISTED_AT_ONCE = 50_000
-DELETED_AT_ONCE = 100
+DELETED_AT_ONCE = 50
 
 deletions = meter.create_counter(
     "sniffarr.store.retention.deletions",

@@ -21,10 +21,8 @@ from sniffarr.store.peers.counts import Mark, load_mark
 from sniffarr.store.peers.snapshot import Members, Rosters
 from sniffarr.store.peers.tops import Chart, Place
 from sniffarr.store.peers.voices import voicings
-from sniffarr.values import DAY, HOUR
+from sniffarr.values import DAY, HOUR, WEEK
 
-BUSY = 256
-"""From this many releases and sketches, a work's unions are stored."""
 NOISE = 0.03
 """A sketch's standard error. A smaller change is not worth a write, nor a second reading."""
 
@@ -75,7 +73,7 @@ class _Recounter:
             self.counts[at] = stored_counts.reshape(-1, *self.counts.shape[1:])[kept]
         old = self._rows(before)
 
-        if last and comparable and last.at >= self.hour:
+        if last and comparable and last.at // HOUR == self.now // HOUR:
             full, releases = False, self._count_changes(last.cursor, before)
         else:
             full, releases = True, self._count(snapshot.load_members(self.db, self.languages, None), None)
@@ -130,7 +128,8 @@ class _Recounter:
         with ThreadPoolExecutor(1) as thread:
             ahead: deque[tuple[Members, Future[Tally]]] = deque()
             for portion in portions(members):
-                sketches = snapshot.sketches_of(self.db, portion.ids, self.hour, HORIZON)
+                horizon = HORIZON if portion.works.any() else WEEK  # only works have longer windows
+                sketches = snapshot.sketches_of(self.db, portion.ids, self.hour, horizon)
                 ahead.append((portion, thread.submit(tally, portion, sketches, self.voicings)))
                 while len(ahead) > 1:
                     done, found = ahead.popleft()
@@ -145,10 +144,7 @@ class _Recounter:
             peers[np.searchsorted(members.ids, portion.ids)] = found.release_peers
             real = found.works > 0
             self.counts[np.searchsorted(self.rosters.works, found.works[real])] = found.counts[real]
-            self.unions |= {work: [] for work in was_busy.intersection(found.works.tolist())}
-            busy = real & (found.weights >= BUSY)
-            by_work = zip(*(union.only(busy).encode() for union in found.unions), strict=True)
-            self.unions.update(zip(found.works[busy].tolist(), map(list, by_work), strict=True))
+            self.unions |= {work: [] for work in was_busy.intersection(found.works.tolist())} | found.unions
 
         stored, just_counted = snapshot.load_stored_peers(self.db, ids, self.now - HOUR)
         # A lookup's answer stands until its sketch has had time to arrive.

@@ -19,6 +19,9 @@ _SPANS = len(_EDGES) - 1
 _COVERS = [(start <= _EDGES[:-1]) & (end > _EDGES[:-1]) for start, end in _RANGES]
 HORIZON = int(_EDGES[-1])
 
+BUSY = 256
+"""From this many releases and sketches, a work's unions are stored."""
+
 _RELEASES_AT_ONCE = 4000
 _PENDING_WORDS = 2_000_000
 
@@ -29,10 +32,8 @@ class Tally(NamedTuple):
     works: Ints
     counts: Ints
     """By work, voicing and range."""
-    weights: Ints
-    """How many releases and sketches each work has."""
-    unions: list[Batch]
-    """For each voicing and then each window, a sketch for each work."""
+    unions: dict[int, list[bytes]]
+    """Of the busy works: a sketch for each voicing and then each window."""
 
 
 class _Unions:
@@ -84,6 +85,7 @@ def tally(members: Members, sketches: Iterable[Sketches], voicings: int) -> Tall
 
     united = by_cohort.result()
     cohort, span = np.repeat(cohorts, _SPANS), np.tile(np.arange(_SPANS), len(cohorts))
+    busy = (works > 0) & (weights >= BUSY)
     counts, unions = [], []
     for voicing in range(voicings):
         admitted = cohort >> voicing & 1 > 0
@@ -92,8 +94,9 @@ def tally(members: Members, sketches: Iterable[Sketches], voicings: int) -> Tall
             for covers in _COVERS
         ]
         counts.append([each.counts() for each in ranges])
-        unions += ranges[:WINDOWS]
-    return Tally(by_release.result().counts(), works, np.moveaxis(np.array(counts), 2, 0), weights, unions)
+        unions += [each.only(busy).encode() for each in ranges[:WINDOWS]]
+    by_work = dict(zip(works[busy].tolist(), map(list, zip(*unions, strict=True)), strict=True))
+    return Tally(by_release.result().counts(), works, np.moveaxis(np.array(counts), 2, 0), by_work)
 
 
 def top_up(

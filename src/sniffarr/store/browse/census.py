@@ -1,8 +1,8 @@
 """The counts behind Stats and Home: taken now and then, and stored for every replica to serve."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -19,6 +19,7 @@ OTHER_KINDS = (Kind.MUSIC, Kind.BOOK, Kind.SOFTWARE, Kind.OTHER)
 """What the catalogue shows as "other". It shows no adult release, and counts none."""
 
 _NAME = "census"
+_IDS_AT_ONCE = 100_000
 _SHOWN = release.c.kind != Kind.ADULT
 
 
@@ -55,7 +56,7 @@ def take_census(db: sa.Connection, languages: Sequence[str], now: int) -> Census
     new_day = 0
     traits = release.c.kind, release.c.layer, release.c.source, (release.c.first_seen // DAY).label("day")
     tally = sa.select(*traits, sa.func.count(), sa.func.count().filter(release.c.first_seen > now - DAY))
-    for kind, layer, source, day, number, new in db.execute(tally.where(_SHOWN).group_by(*traits)).all():
+    for kind, layer, source, day, number, new in _by_ranges(db, tally.where(_SHOWN).group_by(*traits)):
         kinds[Kind.OTHER if kind in OTHER_KINDS else kind] += number
         layers[layer] += number
         sources[source] += number
@@ -73,6 +74,13 @@ def take_census(db: sa.Connection, languages: Sequence[str], now: int) -> Census
         new_day=new_day,
         days={ago: number for ago, number in days.items() if 0 <= ago < MAX_DAYS},
     )
+
+
+def _by_ranges(db: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+    """Grouping sorts in memory, so the releases are taken some at a time."""
+    first, last = (db.scalar(sa.select(end(release.c.id))) or 0 for end in (sa.func.min, sa.func.max))
+    for start in range(first, last + 1, _IDS_AT_ONCE):
+        yield from db.execute(query.where(release.c.id >= start, release.c.id < start + _IDS_AT_ONCE)).all()
 
 
 def _audio_counts(db: sa.Connection, language: str) -> AudioCounts:

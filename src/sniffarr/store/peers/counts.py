@@ -46,9 +46,7 @@ def save_mark(db: sa.Connection, mark: Mark) -> None:
 
 def set_release_peers(db: sa.Connection, peers: Mapping[int, int], now: int) -> None:
     """Releases that gain peers go on the change feed, and imported ones into the RSS feed."""
-    before = sa.select(*activity.c["release_id", "peers"], release.c.published_at).join_from(
-        activity, release
-    )
+    before = sa.select(release.c.id, activity.c.peers, release.c.published_at).join_from(activity, release)
     rows = db.execute(before.where(activity.c.release_id.in_(list(peers)))).all()
     update_rows(db, activity, [{"release_id": id_, "peers": number} for id_, number in peers.items()])
     gained = {id_: not had and published_at is None for id_, had, published_at in rows if peers[id_] > had}

@@ -10,7 +10,7 @@ from sniffarr.store.sql import insert_rows
 from sniffarr.store.tables.peers import look_again
 from sniffarr.store.tables.releases import activity, release
 from sniffarr.store.tables.works import work
-from sniffarr.values import DAY, WEEK, Discovery
+from sniffarr.values import DAY, HOUR, WEEK, Discovery
 
 
 def due_releases(db: sa.Connection, now: int, limit: int) -> list[int]:
@@ -23,7 +23,7 @@ def due_releases(db: sa.Connection, now: int, limit: int) -> list[int]:
     reasons = (
         due.where(release.c.work_id.in_(sa.select(work.c.id).where(work.c.wanted))).order_by(counted_at),
         due.where(searched > now - WEEK, searched > counted_at).order_by(searched.desc()),
-        due.where(seen > now - DAY, seen > counted_at, seen > release.c.first_seen).order_by(seen.desc()),
+        due.where(seen > now - HOUR, seen > counted_at, seen > release.c.first_seen).order_by(seen.desc()),
     )
     found: dict[int, None] = {}
     for reason in reasons:

@@ -73,12 +73,19 @@ def releases_of(db: sa.Connection, works: Ints) -> Ints:
 
 
 def load_rosters(db: sa.Connection, languages: Sequence[str]) -> Rosters:
-    # One pass down the index of works. It reads no row of `release`.
-    heard = sa.select(sa.func.sum(voice_bits(languages))).where(audio.c.release_id == release.c.id)
-    weight = 1 + sa.func.coalesce(heard.scalar_subquery(), 0) if languages else sa.literal(1)
-    checksum = sa.cast(sa.func.sum(release.c.id * weight), sa.BigInteger)
-    by_work = sa.select(release.c.work_id, sa.func.count(), checksum).group_by(release.c.work_id)
-    return Rosters(*read_columns(db, by_work.where(release.c.work_id.is_not(None))))
+    filed = sa.select(release.c.work_id, sa.func.count(), _sum(release.c.id)).group_by(release.c.work_id)
+    works, releases, checksums = read_columns(db, filed.where(release.c.work_id.is_not(None)))
+    if languages:
+        # Written so that the planner starts from `audio`, which has far fewer rows.
+        work_id = sa.func.coalesce(release.c.work_id, 0).label("work")
+        heard = sa.select(work_id, _sum(audio.c.release_id * voice_bits(languages))).group_by(work_id)
+        voiced, sums = read_columns(db, heard.outerjoin_from(audio, release))
+        checksums[np.searchsorted(works, voiced[voiced > 0])] += sums[voiced > 0]
+    return Rosters(works, releases, checksums)
+
+
+def _sum(term: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
+    return sa.cast(sa.func.sum(term), sa.BigInteger)
 
 
 def load_kinds(db: sa.Connection, works: Ints) -> Ints:
