@@ -14,8 +14,13 @@ from tests.support import eventually
 
 COMMAND = str(Path(sys.executable).with_name("sniffarr"))
 
-# Nothing may leave this machine, and no port may be taken for granted.
-QUIET = {"OTEL_SDK_DISABLED": "true", "SNIFFARR_ADDR": "127.0.0.1:0", "SNIFFARR_UI_ADDR": "127.0.0.1:0"}
+# Nothing may leave this machine, and no port may be taken for granted. Nor should tests wait for batches.
+QUIET = {
+    "OTEL_SDK_DISABLED": "true",
+    "SNIFFARR_ADDR": "127.0.0.1:0",
+    "SNIFFARR_UI_ADDR": "127.0.0.1:0",
+    "SNIFFARR_COMMIT_INTERVAL": "250ms",
+}
 
 
 def crawl_flags(bootstrap):

@@ -1,7 +1,9 @@
 """One fetcher's stream: credit and results come in, tasks go out."""
 
 import asyncio
+import math
 import secrets
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -16,8 +18,11 @@ from sniffarr.store.queue import Task
 from sniffarr.values import Discovery, Torrent
 
 MAX_CREDIT = 100_000
-_RESULTS_AT_ONCE = 200
+_RESULTS_AT_ONCE = 4000
+_TORRENTS_AT_ONCE = 200
+_FILES_AT_ONCE = 100_000
 _LEASED_AT_ONCE = 2000
+_LEASE_INTERVAL = 0.5
 _RECOUNT_SHARE = 10  # at most one task in ten is a look-again
 
 
@@ -34,8 +39,8 @@ class Dispatcher:
     queue: Queue
     ingest: Ingest
     lookups: Lookups
-    tick: float = 0.5
-    """Results and leases are gathered this long: every commit rewrites a page of each table it touches."""
+    commit_interval: float
+    """Results are gathered this long: a commit rewrites a page of every table and index that it touches."""
 
     @asynccontextmanager
     async def stream(self) -> AsyncIterator["FetchStream"]:
@@ -57,6 +62,8 @@ class FetchStream:
         self._recounts: set[bytes] = set()
         self._results: dict[bytes, Torrent | Failure] = {}
         self._counts: list[tuple[bytes, int]] = []
+        self._torrents = self._files = 0
+        self._settled_at = -math.inf
         self._heard = asyncio.Event()
         self._ended = asyncio.Event()
 
@@ -72,7 +79,11 @@ class FetchStream:
             self._results[infohash] = outcome
         self._recounts.discard(infohash)
         self._heard.set()
-        if len(self._results) + len(self._counts) >= _RESULTS_AT_ONCE:
+        if isinstance(outcome, Torrent):
+            self._torrents += 1
+            self._files += len(outcome.files)
+        held = len(self._results) + len(self._counts)
+        if held >= _RESULTS_AT_ONCE or self._torrents >= _TORRENTS_AT_ONCE or self._files >= _FILES_AT_ONCE:
             await self.settle()
 
     def end(self) -> None:
@@ -84,17 +95,23 @@ class FetchStream:
         await self._heard.wait()
         while True:
             last = self._ended.is_set()
-            await self.settle()
+            if last or time.monotonic() - self._settled_at >= self._dispatcher.commit_interval:
+                await self.settle()
             # A client that sends credit and closes its side, as from a shell, is still shown tasks.
             for task in await self._lease():
                 yield task
             if last:
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), self._dispatcher.tick)
+                await asyncio.wait_for(
+                    self._ended.wait(), min(_LEASE_INTERVAL, self._dispatcher.commit_interval)
+                )
 
     async def settle(self) -> None:
         results, counts, self._results, self._counts = self._results, self._counts, {}, []
+        self._torrents = self._files = 0
+        if results or counts:
+            self._settled_at = time.monotonic()
         with _untraced():
             if results:
                 await self._dispatcher.ingest.settle(self.holder, results)

@@ -40,6 +40,10 @@ class QueueSettings(Settings):
     """The fetch queue"""
 
     fetch_lease: Period = default("1m", "A task that has no result after this long goes to another fetcher.")
+    commit_interval: Period = default(
+        "5s",
+        "Fetchers' results are stored in batches this far apart. Longer spares the disk; keep it well under the lease.",
+    )
     fetch_attempts: int = Field(3, ge=1, le=20, description="A task is dropped at this many timeouts.")
     fetch_backoff: Duration = default(
         "10m", "The wait after a task's first timeout; each further one doubles it."
@@ -124,15 +128,13 @@ class Queue:
         self, holder: int, no_peers: Sequence[bytes], timed_out: Sequence[bytes], returned: Sequence[bytes]
     ) -> None:
         now, settings = int(self._clock()), self._settings
-        if no_peers:
-            dropped = await self._store.write(queue.drop, holder, no_peers)
-            self._peerless.add(dropped, now)
-            _evictions.add(len(dropped), {"sniffarr.queue.eviction": "no_peers"})
-        if timed_out:
-            retry = settings.fetch_backoff, settings.fetch_attempts
-            self._timed_out.add(await self._store.write(queue.back_off, holder, timed_out, now, *retry), now)
-        if returned:
-            await self._store.write(queue.give_back, holder, returned, now + _RETURNED_WAIT)
+        retry = queue.Retry(settings.fetch_backoff, settings.fetch_attempts, _RETURNED_WAIT)
+        peerless, spent = await self._store.write(
+            queue.fail, holder, no_peers, timed_out, returned, retry, now
+        )
+        self._peerless.add(peerless, now)
+        self._timed_out.add(spent, now)
+        _evictions.add(len(peerless), {"sniffarr.queue.eviction": "no_peers"})
 
     def count_finished(self, count: int) -> None:
         self._finished.append((self._clock(), count))

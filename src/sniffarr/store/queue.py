@@ -23,6 +23,12 @@ class Task(NamedTuple):
     peers_only: bool = False
 
 
+class Retry(NamedTuple):
+    backoff: float
+    attempts: int
+    returned_wait: int
+
+
 class Acquaintance(NamedTuple):
     """What the store knows of some sighted infohashes."""
 
@@ -101,39 +107,52 @@ def complete(
     )
 
 
+def fail(
+    db: sa.Connection,
+    holder: int,
+    no_peers: Sequence[bytes],
+    timed_out: Sequence[bytes],
+    returned: Sequence[bytes],
+    retry: Retry,
+    now: int,
+) -> tuple[list[bytes], list[bytes]]:
+    """Record failed tasks. Gives those dropped for want of peers, and those dropped at their last timeout."""
+    pause = task.update().values(holder=None, due_at=now + retry.returned_wait)
+    db.execute(pause.where(task.c.infohash.in_(returned), task.c.holder == holder))
+    return _drop(db, holder, no_peers), _back_off(db, holder, timed_out, retry, now)
+
+
 def _held(holder: int, infohashes: Sequence[bytes]) -> sa.ColumnElement[bool]:
     # A result may come on a new stream after its own broke, but cannot end another fetcher's lease.
     return sa.and_(task.c.infohash.in_(infohashes), sa.or_(_WAITING, task.c.holder == holder))
 
 
-def drop(db: sa.Connection, holder: int, infohashes: Sequence[bytes]) -> list[bytes]:
+def _drop(db: sa.Connection, holder: int, infohashes: Sequence[bytes]) -> list[bytes]:
     return list(db.scalars(task.delete().where(_held(holder, infohashes)).returning(task.c.infohash)).all())
 
 
-def back_off(
-    db: sa.Connection, holder: int, infohashes: Sequence[bytes], now: int, backoff: float, attempts: int
+def _back_off(
+    db: sa.Connection, holder: int, infohashes: Sequence[bytes], retry: Retry, now: int
 ) -> list[bytes]:
-    """Count a timeout for each task. Gives those that it was the last attempt of, which are dropped."""
     rows = db.execute(sa.select(task.c["id", "infohash", "timeouts"]).where(_held(holder, infohashes))).all()
     later = [
-        {"id": task_id, "timeouts": before + 1, "holder": None, "due_at": now + int(backoff * 2**before)}
+        {
+            "id": task_id,
+            "timeouts": before + 1,
+            "holder": None,
+            "due_at": now + int(retry.backoff * 2**before),
+        }
         for task_id, _, before in rows
-        if before + 1 < attempts
+        if before + 1 < retry.attempts
     ]
     update_rows(db, task, later)
-    return drop(db, holder, [row.infohash for row in rows if row.timeouts + 1 >= attempts])
+    return _drop(db, holder, [row.infohash for row in rows if row.timeouts + 1 >= retry.attempts])
 
 
-def give_back(
-    db: sa.Connection, holder: int | None, infohashes: Sequence[bytes] | None = None, until: int | None = None
-) -> int:
-    """End leases without a mark: the given ones of a holder, all of a holder, or everyone's."""
-    leased = task.update().where(
-        task.c.due_at.is_not(None), ~_WAITING if holder is None else task.c.holder == holder
-    )
-    if infohashes is not None:
-        leased = leased.where(task.c.infohash.in_(infohashes))
-    return db.execute(leased.values(holder=None, due_at=until)).rowcount
+def give_back(db: sa.Connection, holder: int | None) -> None:
+    """End one holder's leases, or everyone's, without a mark."""
+    held = ~_WAITING if holder is None else task.c.holder == holder
+    db.execute(task.update().where(task.c.due_at.is_not(None), held).values(holder=None, due_at=None))
 
 
 def wake_due(db: sa.Connection, now: int) -> int:

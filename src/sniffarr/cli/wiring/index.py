@@ -22,14 +22,16 @@ from sniffarr.index.works import Works
 async def wire_index(centre: Centre, works: Works, peers: Peers, probes: Probes) -> None:
     store, clock = centre.store, centre.clock
     identity = await Identity.load(store)
-    queue = Queue(store, QueueSettings.load(), centre.intake, identity.hash_key, clock)
+    settings = QueueSettings.load()
+    queue = Queue(store, settings, centre.intake, identity.hash_key, clock)
     if store.path:  # on PostgreSQL the leases may be another replica's
         await queue.free_leases()
     centre.jobs.extend(queue.jobs())
     centre.stack.push_async_callback(queue.save_dead)
 
     ingest = Ingest(store, queue, Admission(centre.names, AdmissionSettings.load()), centre.intake, clock)
-    handler = IngestHandler(queue, Dispatcher(queue, ingest, peers.lookups), identity, peers.merge, probes)
+    dispatcher = Dispatcher(queue, ingest, peers.lookups, settings.commit_interval)
+    handler = IngestHandler(queue, dispatcher, identity, peers.merge, probes)
     centre.services.append(Service(IngestServiceASGIApplication, handler))
 
     search = Search(store, works.examine)

@@ -1,0 +1,143 @@
+"""Run every component against a swarm and stand-in services on this machine. Nothing leaves it.
+
+The data is invented and kept in a temporary folder. SNIFFARR_ADDR and SNIFFARR_UI_ADDR are obeyed.
+"""
+
+import asyncio
+import os
+import socket
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+
+from sniffarr.cli.components import Components, run_components
+from sniffarr.cli.flags import Parser
+from sniffarr.cli.lifetime import run_until_signalled
+from sniffarr.client.admin import Admin
+from sniffarr.crawl.flags import CrawlFlags
+from sniffarr.lab.arr.webhooks import poster
+from sniffarr.lab.world import PREMIERE, World, running_world
+from sniffarr.settings import split_address
+from sniffarr.telemetry.export import exporting
+from sniffarr.telemetry.logs import start_logging
+
+TOKEN = "demo"
+_PREMIERE_AFTER = 10
+
+_SETTINGS = {
+    "SNIFFARR_ADMIN_TOKEN": TOKEN,
+    "SNIFFARR_TORZNAB_TOKEN": TOKEN,
+    "SNIFFARR_WEBHOOK_TOKEN": TOKEN,
+    "SNIFFARR_AUDIO_LANGUAGES": "ru",
+    "SNIFFARR_DB_MIN_FREE": "0",
+    # What takes minutes at home takes seconds here.
+    "SNIFFARR_COMMIT_INTERVAL": "1s",
+    "SNIFFARR_PEERS_INTERVAL": "5s",
+    "SNIFFARR_RECOUNT_INTERVAL": "10s",
+    "SNIFFARR_STATS_INTERVAL": "10s",
+    "SNIFFARR_TMDB_RATE": "200",
+}
+_POLICIES = {
+    # Radarr searches for nothing: what it gets is pushed from the index, and costs no stamina.
+    "radarr": {"index_mode": "push", "missing_per_cycle": 0, "push_hourly_cap": 20, "cycle_interval_s": 60},
+    "sonarr": {"missing_per_cycle": 2, "cycle_interval_s": 60},
+}
+
+_WELCOME = """
+The demo is running. Stop it with Ctrl-C.
+
+  UI        {ui}
+  API       {api}
+  Sign-in   {token}
+
+The catalogue fills in a few seconds, and the tops within a minute. Try:
+
+  curl '{api}/torznab/api?apikey={token}&t=movie&imdbid=0078748'
+  curl {api}/sniffarr.v1.SearchService/Search -H content-type:application/json -d '{{"query": "alien"}}'
+
+A lab node will soon begin to share {premiere}, which Radarr wants.
+Watch it get pushed and grabbed at {ui}/wanted
+"""
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("demo", __doc__)
+    parser.add_argument(
+        "-log-level", "--log-level", choices=("debug", "info", "warn", "error"), default="warn"
+    )
+    start_logging(parser.parse_args(argv).log_level)
+
+    addresses = {"SNIFFARR_ADDR": 8080, "SNIFFARR_UI_ADDR": 8081}
+    listening = {
+        name: _address(os.environ.get(name) or f"127.0.0.1:{port}") for name, port in addresses.items()
+    }
+    # The owner's own database, apps and keys must stay out of it.
+    for name in [name for name in os.environ if name.upper().startswith(("SNIFFARR_", "TMDB_", "TYPESAFE_"))]:
+        del os.environ[name]
+    os.environ.update(_SETTINGS | listening, no_proxy="*")
+    if "OTEL_EXPORTER_OTLP_ENDPOINT" not in os.environ:
+        os.environ["OTEL_SDK_DISABLED"] = "true"
+
+    with tempfile.TemporaryDirectory(prefix="sniffarr-demo-") as folder, exporting():
+        run_until_signalled(_demo(Path(folder), *(f"http://{address}" for address in listening.values())))
+    return 0
+
+
+def _address(wished: str) -> str:
+    """That address, or a free port beside it: a real sniffarr may be running too."""
+    host, port = split_address(wished)
+    host = host or "127.0.0.1"
+    try:
+        probe = socket.create_server((host, port))
+    except OSError:
+        probe = socket.create_server((host, 0))
+    with probe:
+        return f"{host}:{probe.getsockname()[1]}"
+
+
+async def _demo(folder: Path, api: str, ui: str) -> None:
+    async with (
+        running_world() as world,
+        httpx2.AsyncClient(base_url=api) as http,
+        asyncio.TaskGroup() as tasks,
+    ):
+        os.environ.update(world.variables, SNIFFARR_DB=str(folder / "sniffarr.db"))
+        everything = Components(api=True, ui=True, sniff=True, fetch=True, snatch=True)
+        crawl = {
+            "bootstrap": world.swarm.bootstrap,
+            "lan": "true",
+            "bind": "127.0.0.1",
+            "port": "0",
+            "stun": "",
+        }
+        tasks.create_task(run_components(everything, CrawlFlags.load(crawl)))
+        await _until_ready(http, f"{ui}/readyz")
+        await _connect_apps(world, http, api)
+        tasks.create_task(world.pass_time())
+        print(_WELCOME.format(api=api, ui=ui, token=TOKEN, premiere=PREMIERE.name), flush=True)
+        await asyncio.sleep(_PREMIERE_AFTER)
+        await world.premiere()
+
+
+async def _until_ready(http: httpx2.AsyncClient, url: str) -> None:
+    while True:
+        with suppress(httpx2.TransportError):
+            if (await http.get(url)).is_success:
+                return
+        await asyncio.sleep(0.1)
+
+
+async def _connect_apps(world: World, http: httpx2.AsyncClient, api: str) -> None:
+    """What an owner would enter in the apps and in the UI."""
+    for app in (world.radarr, world.sonarr):
+        app.webhook = poster(http, f"{api}/webhooks/arr", TOKEN)
+        app.listed_indexers = [{"name": "sniffarr", "implementation": "Torznab", "baseUrl": f"{api}/torznab"}]
+    admin = Admin(http, TOKEN)
+    for instance in await admin.get("/instances"):
+        path = f"/instances/{instance['id']}"
+        await admin.put(f"{path}/policy", await admin.get(f"{path}/policy") | _POLICIES[instance["kind"]])
+        await admin.put(
+            path, {name: instance[name] for name in ("kind", "name", "base_url")} | {"enabled": True}
+        )
