@@ -1,8 +1,8 @@
 """Bytes that SQLite writes, to its log and its file, on the store of `recount`.
 
-Work arrives as it does at the default rate, a second's worth to a transaction: we take that to be 200 new
-samples, of which 22 become releases, with ten minutes' sketches for each recount. A day is that rate kept up,
-with one sighting in ten of a stored release. A crawl behind NAT, or one that rejects much, writes less.
+We take the default rate to be 200 new samples a second, of which 22 become releases, and 20 sightings of stored
+ones. As in a crawl, sightings and results are committed every 5 seconds and leases twice a second. A day is
+that rate kept up, with its recounts and its roll-up. A crawl behind NAT, or one that rejects much, writes less.
 """
 
 import asyncio
@@ -25,8 +25,9 @@ from sniffarr.store.housekeeping.space import truncate_wal
 from sniffarr.store.records import load_releases
 from sniffarr.values import DAY, HOUR, MINUTE, Discovery
 
-SAMPLES, STORED, RESIGHTED = 200, 22, 20
-SECONDS = 100
+COMMIT = 5  # seconds; the next four are for each commit
+SAMPLES, STORED, RESIGHTED, LEASES = 1000, 110, 100, 10
+QUEUED, MEASURED = 12, 20  # commits
 
 
 def run(scale):
@@ -36,7 +37,9 @@ def run(scale):
     yield Row("A sighting of a stored release, the first in six hours", f"{first:,.0f} B")
     yield Row("A further one", f"{again:,.0f} B", "", "not rewritten", again < 1)
     yield Row("An hour's sketches and recounts", f"{hour / 1e6:,.0f} MB")
-    day = DAY * ((SAMPLES - STORED) * dead + STORED * stored + RESIGHTED * first) + 24 * hour + roll_up
+    day = (
+        DAY / COMMIT * ((SAMPLES - STORED) * dead + STORED * stored + RESIGHTED * first) + 24 * hour + roll_up
+    )
     yield Row("A day at the default rate", f"{day / 1e9:,.0f} GB")
 
 
@@ -56,9 +59,10 @@ async def _measure(releases):
             await store.maintain(truncate_wal, 10)
             return psutil.Process().io_counters().write_chars - before
 
-        async def fetch(results):
+        async def commit(results):
+            waiting.update(results)
             await queue.sight([(infohash, Discovery.SAMPLE) for infohash in results])
-            tasks = await queue.lease(1, len(results))
+            tasks = [task for _ in range(LEASES) for task in await queue.lease(1, SAMPLES // LEASES)]
             await ingest.settle(1, {task.infohash: waiting.pop(task.infohash) for task in tasks})
 
         async def ten_minutes():
@@ -66,32 +70,28 @@ async def _measure(releases):
             await peers.merge(await swarms.traffic(store, clock(), 10 * MINUTE))
             await peers.recount()
 
-        def second(results):
-            waiting.update(results)
-            return fetch(results)
-
         def samples(number):
             return {rng.randbytes(20): Failure.NO_PEERS for _ in range(number)}
 
         # The queue holds about a minute of work.
-        waiting = samples(60 * SAMPLES)
+        waiting = samples(QUEUED * SAMPLES)
         await queue.sight([(infohash, Discovery.SAMPLE) for infohash in waiting])
-        dead = await written(second(samples(SAMPLES)) for _ in range(SECONDS)) / SECONDS / SAMPLES
+        dead = await written(commit(samples(SAMPLES)) for _ in range(MEASURED)) / MEASURED / SAMPLES
 
         found = torrents(releases, seed=10)
         mixed = (
-            second(
+            commit(
                 samples(SAMPLES - STORED) | {each.infohash: each for each in itertools.islice(found, STORED)}
             )
-            for _ in range(60 + SECONDS)
+            for _ in range(QUEUED + MEASURED)
         )
-        await written(itertools.islice(mixed, 60))
-        stored = (await written(mixed) / SECONDS - (SAMPLES - STORED) * dead) / STORED
+        await written(itertools.islice(mixed, QUEUED))
+        stored = (await written(mixed) / MEASURED - (SAMPLES - STORED) * dead) / STORED
 
         clock.advance(6 * HOUR)
-        known = await store.read(load_releases, rng.sample(range(1, releases), SECONDS * RESIGHTED))
+        known = await store.read(load_releases, rng.sample(range(1, releases), MEASURED * RESIGHTED))
         sightings = [
-            [(each.infohash, Discovery.SAMPLE) for each in known[at::SECONDS]] for at in range(SECONDS)
+            [(each.infohash, Discovery.SAMPLE) for each in known[at::MEASURED]] for at in range(MEASURED)
         ]
         first, again = [await written(map(queue.sight, sightings)) / len(known) for _ in range(2)]
 

@@ -38,8 +38,10 @@ class BrowseHandler(BrowseService):
     ) -> pb.SearchTitlesResponse:
         kind, lang = _titled(request.kind), wire.lang(request.lang)
         titles = await self._works.search_titles(request.query, kind, lang)
-        kinds, titled = (kind,) if kind else TITLED, [*titles.ours, *titles.tmdb]
-        found = await self._store.read(views.search_titles, request.query, kinds, titled, lang, self._now())
+        kinds = (kind,) if kind else TITLED
+        found = await self._store.read(
+            views.search_titles, request.query, kinds, titles.ours, titles.tmdb, lang, self._now()
+        )
         ours = sum(summary.releases > 0 for summary in found)
         return pb.SearchTitlesResponse(
             works=list(map(wire_browse.summary, found)), ours=ours, tmdb_only=len(found) - ours

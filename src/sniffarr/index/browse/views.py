@@ -25,7 +25,7 @@ from sniffarr.values import File, Kind
 
 SHOWN_KINDS = tuple(kind for kind in Kind if kind != Kind.ADULT)
 
-_MOST_BY_RELEASE = 50
+_MOST_FOUND = 100
 
 # Alone or in a magnet link. A v2 hash goes by its first 20 bytes.
 _INFOHASH = re.compile(
@@ -67,17 +67,24 @@ class Top(NamedTuple):
 
 
 def search_titles(
-    db: Connection, query: str, kinds: Sequence[Kind], titled: Sequence[int], lang: str, now: int
+    db: Connection,
+    query: str,
+    kinds: Sequence[Kind],
+    titled: Sequence[int],
+    on_tmdb: Sequence[int],
+    lang: str,
+    now: int,
 ) -> list[Summary]:
-    """The works found by their titles, and by their releases' names.
+    """The works that their titles or their releases' names find here, and those that TMDB found.
 
     Those with releases come first, by their peers; then the others, by TMDB's popularity.
     """
     words = query_words(query)
-    peers = peers_of_works(db, works_released_as(db, words, kinds) if words else ())
-    released = sorted(peers, key=lambda work_id: (-peers[work_id].week, work_id))[:_MOST_BY_RELEASE]
+    released = works_released_as(db, words, kinds) if words else ()
+    peers = peers_of_works(db, [*titled, *sorted(released)])
+    ours = sorted(peers, key=lambda work_id: -peers[work_id].week)[:_MOST_FOUND]
     return sorted(
-        summarise(db, load_works(db, [*titled, *released], lang).values(), now).values(),
+        summarise(db, load_works(db, [*ours, *on_tmdb], lang).values(), now).values(),
         key=lambda s: (not s.releases, -s.peers.week, -s.work.popularity, -s.releases, s.work.id),
     )
 

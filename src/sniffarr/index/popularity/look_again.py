@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from sniffarr.store import Store
 from sniffarr.store.peers.look_again import due_releases, lease_releases, line_up, record_lookups
 from sniffarr.store.sql import slices
-from sniffarr.values import HOUR, Clock
+from sniffarr.values import MINUTE, Clock
 
-LEASE = HOUR
+LEASE = 15 * MINUTE
 """After this, a lookup that never reported is handed out again."""
 
 _WAITING = 2000  # a few minutes of lookups at the default rate
