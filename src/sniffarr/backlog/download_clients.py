@@ -85,7 +85,7 @@ class DownloadClient(Record):
         return "usenet" if self.kind in (ClientKind.SABNZBD, ClientKind.NZBGET) else "torrent"
 
 
-def add(db: Connection, now: int, client_id: str, given: DownloadClientInput, **more: Any) -> Row[Any]:
+def add(db: Connection, now: int, /, client_id: str, given: DownloadClientInput, **more: Any) -> Row[Any]:
     if given.instance_id:
         instances.get(db, given.instance_id)
     return download_clients.add(

@@ -115,7 +115,7 @@ def check_unique(db: Connection, name: str, base_url: str, own_id: str = "") -> 
             raise ConflictError(f"the instance {other.name} already has that URL")
 
 
-def add(db: Connection, now: int, instance_id: str, **values: Any) -> Row[Any]:
+def add(db: Connection, now: int, /, instance_id: str, **values: Any) -> Row[Any]:
     check_unique(db, values["name"], values["base_url"])
     return instances.add(db, instance_id, now, policy=Policy().model_dump_json(), **values)
 

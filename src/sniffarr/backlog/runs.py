@@ -116,9 +116,9 @@ def note(run: Row[Any], kind: str, detail: str, level: Level = Level.INFO) -> No
 
 
 def queue(db: Connection, now: int, rng: Random, orders: Sequence[Order]) -> list[str]:
+    ids = [new_id(rng) for _ in orders]
     rows, notes = [], []
-    for order in orders:
-        run_id = new_id(rng)
+    for run_id, order in zip(ids, orders, strict=True):
         row = order._asdict() | {"id": run_id, "status": Status.QUEUED, "queued_at": now}
         del row["per_cycle"]
         rows.append(row | {"seed": order.seed or rng.randint(1, MAX_SEED)})
@@ -133,7 +133,7 @@ def queue(db: Connection, now: int, rng: Random, orders: Sequence[Order]) -> lis
         started = [o.instance_id for o in orders if o.kind == kind and o.trigger != Trigger.PREVIEW]
         records.instances.change(db, started, **{f"{kind}_queued_at": now})
     metrics.runs_queued.inc(len(rows))
-    return [row["id"] for row in rows]
+    return ids
 
 
 def finish(db: Connection, now: int, run: Row[Any], status: Status, detail: str, outcome: str = "") -> None:

@@ -82,7 +82,7 @@ class Recent(Selection):
         self, pages: Pages, rng: Random, released: Callable[[Item], int | None], by_year: bool
     ) -> None:
         super().__init__(pages, rng)
-        self._released = lambda item: released(item) or 0
+        self._released: Callable[[Item], int] = lambda item: released(item) or 0
         self._by_year = by_year
         # A run of fewer than five picks must have its chance of an old one too.
         self._old_turn = rng.randrange(_OLDER_ONE_IN)
