@@ -24,7 +24,9 @@ def _listen(address: str) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, dualstack_ipv6=both, backlog=1024)
     except OSError as error:
-        raise UnavailableError(f"cannot listen on {address}: {error.strerror}") from error
+        raise UnavailableError(
+            f"cannot listen on {address}: {str(error.strerror).partition(' (')[0]}"
+        ) from error
 
 
 @asynccontextmanager

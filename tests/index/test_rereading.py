@@ -1,0 +1,90 @@
+import asyncio
+
+import pytest
+
+from sniffarr.index import rereading as job
+from sniffarr.index.rereading import Rereading
+from sniffarr.names import NameSettings
+from sniffarr.store import rereading
+from sniffarr.store.criteria import Criteria
+from sniffarr.store.records import load_releases
+from sniffarr.store.releases import reject, rejected_among
+from sniffarr.store.search import find
+from sniffarr.store.tables.releases import audio, release, release_text
+from sniffarr.values import DAY, Kind, Layer, Quality, Rejection, VideoSource, Voice
+from tests.support.releases import NOW, add
+
+
+@pytest.fixture
+def reread(store, clock, monkeypatch):
+    monkeypatch.setattr(store, "offload", store.read)  # a child process a test would only cost time
+    return lambda **settings: Rereading(store, NameSettings(**settings), clock).run()
+
+
+async def test_a_new_language_is_heard_in_stored_releases_and_their_dates_stay(store, clock):
+    await Rereading(store, NameSettings(), clock).run()
+    ids = await store.write(add, "Low.Tide.S01E01.rus.LostFilm", "Low.Tide.S01E02", languages=())
+    clock.advance(DAY)
+    await Rereading(store, NameSettings(audio_languages="ru"), clock).run()
+    assert (await store.read(find, Criteria(language="ru", voice=Voice.MARKER))).ids == ids[:1]
+    record, _ = await store.read(load_releases, ids)
+    assert record.audio[0].mark == "LostFilm"
+    assert record.first_seen == record.last_seen == record.published_at == NOW
+
+
+async def test_new_rules_correct_what_old_ones_misread(store, reread, monkeypatch):
+    await reread()
+    ids = await store.write(add, "Glass.Orchard.2026.1080p.WEB-DL")
+    await store.write(lambda db: db.execute(release.update().values(kind=Kind.SERIES, quality=Quality.SD)))
+    await store.write(lambda db: db.execute(release_text.update().values(tokens=" old _k2 ")))
+    await reread()
+    assert (await store.read(find, Criteria(words=("old",)))).ids == ids
+
+    monkeypatch.setattr(rereading, "RULES_VERSION", 1000)
+    await reread()
+    now = Criteria(words=("orchard",), kinds=(Kind.MOVIE,), quality=Quality.FULL_HD)
+    assert (await store.read(find, now)).ids == ids
+    assert (await store.read(find, Criteria(words=("old",)))).ids == []
+
+
+async def test_what_jev_and_probes_found_stands_where_the_rules_are_silent(store, reread):
+    ids = await store.write(add, "Тихие вещи", languages=())
+    examined = {"kind": Kind.MUSIC, "layer": Layer.JEV, "source": VideoSource.WEB, "examined": True}
+    await store.write(lambda db: db.execute(release.update().values(examined)))
+    await store.write(
+        lambda db: db.execute(audio.insert().values(release_id=ids[0], language="ru", probability=0.8))
+    )
+    await reread(audio_languages="ru")
+    [record] = await store.read(load_releases, ids)
+    assert (record.kind, record.layer, record.source) == (Kind.MUSIC, Layer.JEV, VideoSource.WEB)
+    assert (record.audio[0].probability, record.audio[0].script_hint) == (0.8, True)
+
+
+async def test_an_interrupted_rereading_goes_on_where_it_stopped(store, reread, monkeypatch):
+    ids = await store.write(add, *(f"Low.Tide.S01E0{n}.rus" for n in range(1, 5)), languages=())
+    monkeypatch.setattr(job, "_READ_AT_ONCE", 2)
+    starts = []
+
+    async def read_once(function, after, *rest):
+        starts.append(after)
+        if len(starts) == 2:
+            raise asyncio.CancelledError
+        return await store.read(function, after, *rest)
+
+    monkeypatch.setattr(store, "offload", read_once)
+    with pytest.raises(asyncio.CancelledError):
+        await reread(audio_languages="ru")
+    await reread(audio_languages="ru")
+    assert starts == [0, ids[1], ids[1], ids[3]]
+    assert (await store.read(find, Criteria(language="ru", voice=Voice.MARKER))).total == 4
+
+
+async def test_other_scripts_forget_the_rejections_by_script_only(store, reread, monkeypatch):
+    monkeypatch.setattr(job, "_REJECTIONS_AT_ONCE", 2)
+    await reread()
+    reasons = {bytes([n]) * 20: (Rejection.SCRIPT, Rejection.SMALL)[n % 2] for n in range(9)}
+    await store.write(reject, reasons, NOW)
+    await reread(scripts="cyrillic, LATIN")
+    assert await store.read(rejected_among, list(reasons)) == reasons
+    await reread(scripts="Latin,Cyrillic,Greek")
+    assert list((await store.read(rejected_among, list(reasons))).values()) == [Rejection.SMALL] * 4
