@@ -37,6 +37,7 @@ NODES = 36
 TORRENTS = 2000
 STALLED = 20
 """A crawl that has found nothing new for so many seconds is over."""
+DEFAULT_COMMITS = {"SNIFFARR_COMMIT_INTERVAL": ""}  # tests shorten it
 QUERIES = ("ping", "find_node", "get_peers", "announce_peer", "sample_infohashes")
 
 
@@ -91,7 +92,12 @@ async def ours(swarm, count):
     with (
         tempfile.TemporaryDirectory() as folder,
         Sniffarr(
-            "-api", "-sniff", "-fetch", *crawl_flags([swarm.bootstrap]), SNIFFARR_DB=Path(folder, "db")
+            "-api",
+            "-sniff",
+            "-fetch",
+            *crawl_flags([swarm.bootstrap]),
+            SNIFFARR_DB=Path(folder, "db"),
+            **DEFAULT_COMMITS,
         ) as sniffarr,
         Progress(console=console, transient=True) as bar,
     ):

@@ -71,7 +71,7 @@ async def main(database, *flags):
     async with serving(router, f"{HOST}:0") as url:
         answer_searches(f"{url}/")
         with Sniffarr("-api", "-upnp", "-stun=", "-bootstrap=", *flags, SNIFFARR_DB=database) as process:
-            await eventually(lambda: {"42069/TCP", "42069/UDP"} <= mappings and not strays())
+            await eventually(lambda: {"42069/TCP", "42069/UDP"} <= mappings and not strays(), within=30)
             during = sorted(mappings)
             await process.logged("port forwarded")
             assert "not forwarded" not in process.log

@@ -7,7 +7,6 @@ from structlog.testing import capture_logs
 
 from sniffarr.crawl.heartbeat import EVERY, Heartbeat, Roles, Totals
 from sniffarr.dht.config import Health, Trouble
-from sniffarr.gen.sniffarr.v1.health_pb import HeartbeatResponse
 
 
 async def test_beats_give_the_last_minutes_rates_and_every_fourth_is_logged(clock, background):
@@ -26,7 +25,7 @@ async def test_beats_give_the_last_minutes_rates_and_every_fourth_is_logged(cloc
         if len(beats) == 10:
             done.set()
             await asyncio.Event().wait()
-        return HeartbeatResponse(stored_last_minute=3)
+        return SimpleNamespace(stored_last_minute=3)
 
     dht = SimpleNamespace(port=42069, health=health)
     with capture_logs() as lines:

@@ -126,8 +126,8 @@ async def test_the_most_shared_work_leads_the_top_and_a_peer_counts_once_for_a_s
         Share(film(name, version), count)
         for (name, count), version in zip(peers.items(), VERSIONS, strict=True)
     ]
-    quick = {"SNIFFARR_PEERS_INTERVAL": "500ms", "SNIFFARR_RECOUNT_INTERVAL": "1s"}
-    async with running_swarm([Reach.ANY] * 4) as swarm:
+    quick = {"SNIFFARR_PEERS_INTERVAL": "2s", "SNIFFARR_RECOUNT_INTERVAL": "1s"}
+    async with running_swarm([Reach.ANY] * 4, announce_every=5) as swarm:
         await swarm.share(shares)
         flags = ["-api", "-sniff", "-fetch", "-gentle", *crawl_flags([swarm.bootstrap])]
         with Sniffarr(*flags, SNIFFARR_DB=tmp_path / "db", **quick) as sniffarr:
@@ -141,7 +141,7 @@ async def test_the_most_shared_work_leads_the_top_and_a_peer_counts_once_for_a_s
                 ]
                 # Two peers in one register of the sketch, one time in 170, count as one.
                 return found in (
-                    [("Cinder Lake", most, 2), ("Ember.Coast", fewer, 1)]
+                    [("Cinder Lake", most, 2), ("Ember Coast", fewer, 1)]
                     for most in (3, 4)
                     for fewer in (1, 2)
                 )

@@ -20,7 +20,7 @@ SEND_AT = 100_000
 """So many sketches are sent without waiting for the interval. Twice as many are the most held unsent."""
 
 _PER_CALL = 5000
-_SETTLE = 1.0  # the API drops the sketch of a torrent whose metadata it has yet to commit
+_SETTLE = 10.0  # the API drops the sketch of a torrent whose metadata it has yet to commit
 
 _lost = meter.create_counter(
     "sniffarr.sniff.sketches.lost",
@@ -53,12 +53,14 @@ class PeerCounter:
 
     async def run(self) -> None:
         retry = Retry("Peers")
+        settle = min(_SETTLE, self._interval / 2)
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._full.wait(), self._interval)
+                await asyncio.wait_for(self._full.wait(), self._interval - settle)
+            if not self._full.is_set():
+                self._seal()
+                await asyncio.sleep(settle)
             self._full.clear()
-            self._seal()
-            await asyncio.sleep(min(_SETTLE, self._interval))
             while self._unsent:
                 try:
                     await self._send_oldest()

@@ -22,8 +22,11 @@ _TICK = 0.1
 _CREDIT_SHARE = 1 / 5  # of the rate: at 5 to 10 queries and dials a task, a second or two of work
 _BACKLOG = 1.0
 """No credit while this many seconds of the rate are spoken for: a late dial is as good as a dead peer."""
-_UNCERTAIN = 5.0
-"""No result is acknowledged. Metadata sent this shortly before a stream broke is sent again."""
+_UNCERTAIN = 15.0
+"""No result is acknowledged, and the API commits them every few seconds.
+
+Metadata sent this shortly before a stream broke is sent again.
+"""
 _KEEP_ALIVE = 15.0
 _REFUSALS = (Code.INVALID_ARGUMENT, Code.RESOURCE_EXHAUSTED)
 

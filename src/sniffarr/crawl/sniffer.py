@@ -22,6 +22,9 @@ MAX_WAITING = 50_000
 _REMEMBERED = 1_000_000
 _PER_CALL = 2000
 _EVERY = 1.0
+_STOCKED = 100
+_TURNS_WHEN_STOCKED = 5
+"""Each call is a write to the API's disk, so sightings gather longer while fetchers have work."""
 
 _sightings = meter.create_counter(
     "sniffarr.sniff.sightings",
@@ -61,8 +64,9 @@ class Sniffer:
         retry = Retry("Sight")
         forget_at = now() + self._interval
         while True:
+            ready = 0
             try:
-                await self.report(dht)
+                ready = await self.report(dht)
                 retry.succeeded()
             except ConnectError as error:
                 # Whatever the walk found now would only go stale here.
@@ -72,11 +76,12 @@ class Sniffer:
                 forget_at = now() + self._interval
                 for met in self._met.values():
                     met.clear()
-            if len(self._waiting) < _PER_CALL:
-                await asyncio.sleep(_EVERY)
+            for _ in range(_TURNS_WHEN_STOCKED if ready >= _STOCKED else 1):
+                if len(self._waiting) < _PER_CALL:
+                    await asyncio.sleep(_EVERY)
 
-    async def report(self, dht: Dht) -> None:
-        """One call, even with nothing to tell: its answer paces the walk."""
+    async def report(self, dht: Dht) -> int:
+        """One call, even with nothing to tell: its answer paces the walk. Gives the queue's depth."""
         batch = list(islice(self._waiting.items(), _PER_CALL))
         answer = await self._ingest.sight(_requests(batch), timeout_ms=CALL_TIMEOUT_MS)
         for (infohash, source), stored in zip(batch, answer.stored, strict=True):
@@ -92,6 +97,7 @@ class Sniffer:
             _sightings.add(
                 sum(way is source for _, way in batch), {"sniffarr.discovery": source.name.lower()}
             )
+        return answer.ready
 
     def _admit(self, infohash: bytes, source: Source) -> bool:
         if len(self._waiting) < MAX_WAITING:

@@ -22,7 +22,7 @@ class Forwarding:
         self._sockets: set[tuple[str, int]] = set()
         self._changed = asyncio.Event()
         session.on(lt.listen_succeeded_alert, self._listening)
-        session.on(lt.portmap_alert, _forwarded)
+        session.on(lt.portmap_alert, self._forwarded)
         session.on(lt.portmap_error_alert, self._refused)
 
     async def run(self) -> None:
@@ -47,14 +47,16 @@ class Forwarding:
         libtorrent.apply_settings({"enable_upnp": True})
         for protocol in (lt.portmap_protocol.udp, lt.portmap_protocol.tcp):
             libtorrent.add_port_mapping(protocol, self._dht_port, self._dht_port)
-        if not self._session.peer_port:
-            for mapping in _LIBTORRENTS_OWN:
-                libtorrent.delete_port_mapping(mapping)
+
+    def _forwarded(self, alert: lt.portmap_alert) -> None:
+        if self._wanted(alert.mapping):
+            log.info("port forwarded", port=alert.external_port, protocol=str(alert.map_protocol))
+        else:
+            self._session.libtorrent.delete_port_mapping(alert.mapping)
 
     def _refused(self, alert: lt.portmap_error_alert) -> None:
-        if self._session.peer_port or alert.mapping not in _LIBTORRENTS_OWN:
+        if self._wanted(alert.mapping):
             log.warning("port not forwarded", error=alert.error.message())
 
-
-def _forwarded(alert: lt.portmap_alert) -> None:
-    log.info("port forwarded", port=alert.external_port, protocol=str(alert.map_protocol))
+    def _wanted(self, mapping: int) -> bool:
+        return bool(self._session.peer_port) or mapping not in _LIBTORRENTS_OWN
