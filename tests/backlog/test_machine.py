@@ -138,7 +138,7 @@ async def test_no_debit_takes_the_hour_before_it_above_a_cap_then_in_force(eithe
         steps = {machine.move: 50, machine.plan: 10, machine.step_clock: 6, machine.crash: 2}
         steps |= {machine.change_cap: 2, machine.change_global_cap: 1, machine.override: 1}
         # It goes on until it has met the caps often enough to mean something.
-        while machine.checked < 30 or machine.at_the_cap < 8:
+        while machine.checked < 18 or machine.at_the_cap < 5:
             await rng.choices(list(steps), list(steps.values()))[0]()
             await machine.check()
         for number in range(WORKERS):

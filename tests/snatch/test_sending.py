@@ -69,13 +69,22 @@ async def test_a_command_is_sent_only_when_the_one_before_has_ended(rig, await_c
     assert len(await rig.events("search_completed")) == completions
 
 
+async def test_an_upgrade_snatch_waits_for_the_last_command_of_the_missing_one_before_it(rig):
+    radarr = await rig.add(items=2, upgrade_per_cycle=1)
+    radarr.items[2].quality, radarr.command_seconds = "HDTV-1080p", 5
+
+    await rig.cycle()
+
+    first, second = radarr.commands
+    assert first.ends <= second.queued
+
+
 async def test_a_command_that_never_ends_cuts_the_snatch_short(rig):
     radarr = await rig.add(items=3, missing_per_cycle=3)
     radarr.command_seconds = 9 * HOUR
-    slow = Hook(after=lambda _: rig.clock.advance(1))
 
     run = await rig.queue(radarr)
-    await rig.work(slow)
+    await rig.work()
 
     assert (await rig.run(run.id)).passed_over_counts == {"cut_short": 2}
     assert len(radarr.commands) == 1

@@ -131,6 +131,9 @@ def _hand_over(db: Connection, now: int, run: Row[Any], worker: str, finds: Find
     record(db, now, note(run, "run_started", f"leased by {worker}"))
     instance = records.instances.get(db, run.instance_id)
     policy = read_policy(instance.policy)
+    # Another run would start the moment this one ends, while its last command is still at work.
+    if sum(other.instance_id == instance.id and not other.dry_run for other in runs.active(db)) > 1:
+        policy = policy.model_copy(update={"await_command": True})
     resting = afterglow.resting(db, instance.id, run.kind, now)
     found = finds(db, instance.id, run.kind, now) if policy.index_mode != IndexMode.OFF else ()
     asleep = set(resting)
