@@ -1,0 +1,21 @@
+"""Draft the next migration from what changed in store/tables/: python -m scripts.migration "what it does"."""
+
+import sys
+import tempfile
+
+from alembic import command
+
+from sniffarr.store.database import Database
+from sniffarr.store.location import locate
+from sniffarr.store.migrate import alembic_config, revisions
+
+
+def draft(db, message):
+    config = alembic_config(db)
+    command.upgrade(config, "head")
+    command.revision(config, message, autogenerate=True, rev_id=f"{len(revisions()) + 1:04}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        Database(locate(f"{folder}/scratch.db")).write(draft, sys.argv[1])
