@@ -18,6 +18,7 @@ from sniffarr.index.housekeeping.settings import HousekeepingSettings
 from sniffarr.index.housekeeping.size_cap import SizeCap
 from sniffarr.index.housekeeping.wal import Wal
 from sniffarr.index.intake import Intake
+from sniffarr.store.housekeeping.bulk import write_slice
 from sniffarr.store.housekeeping.retention import (
     count_rows,
     delete_unseen,
@@ -160,6 +161,12 @@ async def test_under_steady_intake_freed_pages_are_reused_and_the_file_stops_gro
     await Wal(store, store.path, limit=0).truncate()
     assert store.path.stat().st_size < 1.2 * cap
     assert (await store.read(count_rows))[0] > 1000
+
+
+async def test_what_a_slice_wrote_has_left_the_wal_before_the_next(sqlite_store):
+    await write_slice(sqlite_store, add, MATCHED)
+    with closing(sqlite3.connect(f"file:{sqlite_store.path}?immutable=1", uri=True)) as without_wal:
+        assert without_wal.execute("SELECT name FROM release").fetchall() == [(MATCHED,)]
 
 
 async def test_a_large_wal_is_truncated_unless_a_reader_pins_it(sqlite_store):

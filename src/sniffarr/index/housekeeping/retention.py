@@ -3,6 +3,7 @@
 from sniffarr.index.housekeeping.settings import HousekeepingSettings
 from sniffarr.jobs import Job
 from sniffarr.store import Store
+from sniffarr.store.housekeeping.bulk import write_slice
 from sniffarr.store.housekeeping.retention import delete_unseen, unseen_releases
 from sniffarr.store.sql import slices
 from sniffarr.telemetry import meter
@@ -46,5 +47,5 @@ class Retention:
             None, unseen_releases, idle, since, before, LISTED_AT_ONCE
         ):
             for part in slices(ids, DELETED_AT_ONCE):
-                deleted = await self._store.write(delete_unseen, part, idle, before)
+                deleted = await write_slice(self._store, delete_unseen, part, idle, before)
                 deletions.add(deleted, {"sniffarr.store.retention.class": rule})

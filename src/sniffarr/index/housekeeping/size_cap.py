@@ -13,6 +13,7 @@ import structlog
 from sniffarr.index.housekeeping.retention import DELETED_AT_ONCE, LISTED_AT_ONCE, deletions
 from sniffarr.jobs import Job
 from sniffarr.store import Store
+from sniffarr.store.housekeeping.bulk import write_slice
 from sniffarr.store.housekeeping.retention import count_rows, delete_oldest_rejections, least_wanted_releases
 from sniffarr.store.housekeeping.space import used_bytes
 from sniffarr.store.meta import recall, remember
@@ -70,8 +71,8 @@ class SizeCap:
     async def _forget_rejections(self, number: int) -> int:
         gone = 0
         while gone < number and (
-            deleted := await self._store.write(
-                delete_oldest_rejections, min(number - gone, _REJECTIONS_AT_ONCE)
+            deleted := await write_slice(
+                self._store, delete_oldest_rejections, min(number - gone, _REJECTIONS_AT_ONCE)
             )
         ):
             gone += deleted
@@ -86,7 +87,8 @@ class SizeCap:
         ):
             for part in slices(ids, DELETED_AT_ONCE):
                 deletions.add(
-                    await self._store.write(delete_releases, part), {"sniffarr.store.retention.class": "size"}
+                    await write_slice(self._store, delete_releases, part),
+                    {"sniffarr.store.retention.class": "size"},
                 )
             gone += len(ids)
         return gone

@@ -11,6 +11,7 @@ from sniffarr.index.popularity.settings import PopularitySettings
 from sniffarr.jobs import Job
 from sniffarr.sketch import MalformedSketchError, Sketch
 from sniffarr.store import Store
+from sniffarr.store.housekeeping.bulk import write_slice
 from sniffarr.store.meta import recall, remember
 from sniffarr.store.peers import counts
 from sniffarr.store.peers.sketches import DAYS_KEPT, HourSketch, first_hour, merge_sketches, roll_up
@@ -86,7 +87,7 @@ class Peers:
         """The mark goes last, so a recount that is cut short is done again."""
         write = self._store.write
         for unions in slices(list(found.unions.items()), _UNIONS):
-            await write(counts.set_work_unions, unions)
+            await write_slice(self._store, counts.set_work_unions, unions)
         for start in range(0, len(found.works), _ROWS):
             rows = found.works[start : start + _ROWS]
             works = [
@@ -99,7 +100,7 @@ class Peers:
             await write(replace_top, chart, places)
         for start in range(0, len(found.releases), _ROWS):
             peers = dict(found.releases[start : start + _ROWS].tolist())
-            await write(counts.set_release_peers, peers, int(self._clock()))
+            await write_slice(self._store, counts.set_release_peers, peers, int(self._clock()))
         await write(counts.save_mark, found.mark)
         while found.full and await write(counts.forget_changes, found.mark.cursor, _SWEPT) > 0:
             pass
