@@ -85,7 +85,7 @@ def _default(field):
     return ", ".join(f"`{part}`" for part in shown.split(","))
 
 
-def metrics(calls, exposition):
+def metrics(calls):
     rows = []
     for method, arguments, named in calls:
         names = (
@@ -96,16 +96,10 @@ def metrics(calls, exposition):
         given = dict(zip(names, arguments, strict=False)) | named
         kind = method.removeprefix("create_").removeprefix("observable_").replace("up_down_counter", "gauge")
         rows.append([f"`{given['name']}`", kind, f"`{given['unit']}`", sentence(given["description"])])
-    families = re.findall(r"^# HELP (\S+) (.*)\n# TYPE \S+ (\w+)", exposition, re.M)
-    scraped = [
-        [f"`{name}`", kind, sentence(text)] for name, text, kind in families if not name.endswith("_created")
-    ]
     return (
-        "# Metrics\n\n[Telemetry](telemetry.md) tells how they leave the process.\n\n## Over OTLP\n\n"
-        "Every RPC is also timed at both ends, as `rpc.client.call.duration` and `rpc.server.call.duration`.\n\n"
-        + table(["Metric", "Type", "Unit", "Meaning"], sorted(rows))
-        + "\n## At `/metrics`\n\nThe backlog's, for Prometheus. [The backlog](backlog.md) explains their labels.\n\n"
-        + table(["Metric", "Type", "Meaning"], sorted(scraped))
+        "# Metrics\n\nThese leave over OTLP, as [telemetry](telemetry.md) tells. Every RPC is also timed at both ends,\n"
+        "as `rpc.client.call.duration` and `rpc.server.call.duration`. [The backlog](backlog.md#metrics) has its own,\n"
+        "for Prometheus.\n\n" + table(["Metric", "Type", "Unit", "Meaning"], sorted(rows))
     )
 
 
@@ -135,22 +129,21 @@ def routes(openapi):
     )
 
 
-async def ask_the_api():
-    """Its OpenAPI document, and what /metrics says."""
+async def openapi_document():
     from tests.support.api import ADMIN_TOKEN, api  # not before `import_everything`
 
     with tempfile.TemporaryDirectory() as folder:
         async with api(f"{folder}/sniffarr.db") as connection:
             document = await connection.http.get("/api/v1/openapi.json", headers={"X-Api-Key": ADMIN_TOKEN})
-            return document.json(), (await connection.http.get("/metrics")).text
+            return document.json()
 
 
 def main():
     calls = import_everything()
-    openapi, exposition = asyncio.run(ask_the_api())
+    openapi = asyncio.run(openapi_document())
     pages = {
         "configuration.md": configuration(),
-        "metrics.md": metrics(calls, exposition),
+        "metrics.md": metrics(calls),
         "routes.md": routes(openapi),
     }
     for name, text in pages.items():

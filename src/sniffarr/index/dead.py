@@ -68,7 +68,7 @@ class DeadSet:
             return set()
         places, masks = self._positions(infohashes)
         dead = np.any([(each.bits[places] & masks).all(axis=1) for each in self._filters.values()], axis=0)
-        return {infohashes[index] for index in np.flatnonzero(dead)}
+        return {infohashes[index] for index in np.flatnonzero(dead).tolist()}
 
     async def sync(self, store: Store, now: int) -> None:
         """Take in what is saved, by another replica or before a restart, and save what is new here."""

@@ -31,7 +31,7 @@ class _TolerantH2(H2Protocol):
 
 
 def tolerant(app: ASGIApp) -> ASGIApp:
-    hypercorn.protocol.H2Protocol = _TolerantH2  # type: ignore[attr-defined,misc]
+    hypercorn.protocol.H2Protocol = _TolerantH2  # type: ignore[attr-defined]
 
     async def draining(scope: Scope, receive: Receive, send: Send) -> None:
         async def discard() -> None:
