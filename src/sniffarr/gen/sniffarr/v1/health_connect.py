@@ -19,7 +19,7 @@ from connectrpc.server import ConnectASGIApplication, DEFAULT_READ_MAX_BYTES, En
 from protobuf import DescService
 
 from . import health_pb
-from .health_pb import HeartbeatRequest, HeartbeatResponse
+from .health_pb import HealthRequest, HealthResponse, HeartbeatRequest, HeartbeatResponse
 
 if TYPE_CHECKING:
     from collections.abc import AsyncGenerator, Iterable, Mapping
@@ -37,6 +37,12 @@ class HealthService(Protocol):
     async def heartbeat(self, request: HeartbeatRequest, ctx: RequestContext[HeartbeatRequest, HeartbeatResponse], /) -> HeartbeatResponse:
         """
         Each crawler reports itself a few times a minute.
+        """
+        raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
+
+    async def health(self, request: HealthRequest, ctx: RequestContext[HealthRequest, HealthResponse], /) -> HealthResponse:
+        """
+        The crawlers, the outside services, and the likely cause of whatever is wrong.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
@@ -68,6 +74,17 @@ class HealthServiceASGIApplication(ConnectASGIApplication[HealthService]):
                         stream_type=StreamType.UNARY,
                     ),
                     function=svc.heartbeat,
+                ),
+                "/sniffarr.v1.HealthService/Health": Endpoint.unary(
+                    method=MethodInfo(
+                        name="Health",
+                        service_name="sniffarr.v1.HealthService",
+                        input=HealthRequest,
+                        output=HealthResponse,
+                        idempotency_level=IdempotencyLevel.UNKNOWN,
+                        stream_type=StreamType.UNARY,
+                    ),
+                    function=svc.health,
                 ),
             },
             interceptors=interceptors,
@@ -103,6 +120,29 @@ class HealthServiceClient(ConnectClient):
                 service_name="sniffarr.v1.HealthService",
                 input=HeartbeatRequest,
                 output=HeartbeatResponse,
+                idempotency_level=IdempotencyLevel.UNKNOWN,
+                stream_type=StreamType.UNARY,
+            ),
+            headers=headers,
+            timeout_ms=timeout_ms,
+        )
+    async def health(
+        self,
+        request: HealthRequest,
+        *,
+        headers: Headers | Mapping[str, str] | None = None, 
+        timeout_ms: int | None = None,
+    ) -> HealthResponse:
+        """
+        The crawlers, the outside services, and the likely cause of whatever is wrong.
+        """
+        return await self.execute_unary(
+            request=request,
+            method=MethodInfo(
+                name="Health",
+                service_name="sniffarr.v1.HealthService",
+                input=HealthRequest,
+                output=HealthResponse,
                 idempotency_level=IdempotencyLevel.UNKNOWN,
                 stream_type=StreamType.UNARY,
             ),

@@ -11,11 +11,13 @@ from __future__ import annotations
 
 from typing import Literal, NoReturn, TYPE_CHECKING, TypeAlias
 
-from protobuf import Message
+from protobuf import Enum, Message
 from protobuf._codegen import file_desc
+from protobuf.wkt.google.protobuf import timestamp_pb
 
 if TYPE_CHECKING:
     from protobuf import DescFile
+    from protobuf.wkt.google.protobuf.timestamp_pb import Timestamp
 
 
 _CrawlerFields: TypeAlias = Literal["id", "sniffs", "fetches", "probes", "uptime_seconds", "port", "public_address", "reachable", "nodes", "queries_per_minute", "replies_per_minute", "sightings_per_minute", "attempts_per_minute", "fetches_per_minute", "trouble"]
@@ -186,14 +188,419 @@ class HeartbeatResponse(Message[_HeartbeatResponseFields]):
         ) -> None:
             pass
 
+_HealthRequestFields: TypeAlias = NoReturn
+
+class HealthRequest(Message[_HealthRequestFields]):
+    """
+    ```proto
+    message sniffarr.v1.HealthRequest
+    ```
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+        ) -> None:
+            pass
+
+_HealthResponseFields: TypeAlias = Literal["findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at"]
+
+class HealthResponse(Message[_HealthResponseFields]):
+    """
+    ```proto
+    message sniffarr.v1.HealthResponse
+    ```
+
+    Attributes:
+        findings:
+            The gravest first.
+
+            ```proto
+            repeated sniffarr.v1.Finding findings = 1;
+            ```
+        crawlers:
+            ```proto
+            repeated sniffarr.v1.CrawlerHealth crawlers = 2;
+            ```
+        services:
+            As the replica that answers has found them.
+
+            ```proto
+            repeated sniffarr.v1.ServiceHealth services = 3;
+            ```
+        torznab:
+            ```proto
+            optional sniffarr.v1.Endpoint torznab = 4;
+            ```
+        webhook:
+            ```proto
+            optional sniffarr.v1.Endpoint webhook = 5;
+            ```
+        port:
+            The port that the API listens on.
+
+            ```proto
+            int32 port = 6;
+            ```
+        checked_at:
+            ```proto
+            optional google.protobuf.Timestamp checked_at = 7;
+            ```
+    """
+
+    __slots__ = ("findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            findings: list[Finding] | None = None,
+            crawlers: list[CrawlerHealth] | None = None,
+            services: list[ServiceHealth] | None = None,
+            torznab: Endpoint | None = None,
+            webhook: Endpoint | None = None,
+            port: int = 0,
+            checked_at: Timestamp | None = None,
+        ) -> None:
+            pass
+
+        findings: list[Finding]
+        crawlers: list[CrawlerHealth]
+        services: list[ServiceHealth]
+        torznab: Endpoint | None
+        webhook: Endpoint | None
+        port: int
+        checked_at: Timestamp | None
+
+_CrawlerHealthFields: TypeAlias = Literal["crawler", "heard_at", "silent"]
+
+class CrawlerHealth(Message[_CrawlerHealthFields]):
+    """
+    ```proto
+    message sniffarr.v1.CrawlerHealth
+    ```
+
+    Attributes:
+        crawler:
+            ```proto
+            optional sniffarr.v1.Crawler crawler = 1;
+            ```
+        heard_at:
+            ```proto
+            optional google.protobuf.Timestamp heard_at = 2;
+            ```
+        silent:
+            ```proto
+            bool silent = 3;
+            ```
+    """
+
+    __slots__ = ("crawler", "heard_at", "silent")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            crawler: Crawler | None = None,
+            heard_at: Timestamp | None = None,
+            silent: bool = False,
+        ) -> None:
+            pass
+
+        crawler: Crawler | None
+        heard_at: Timestamp | None
+        silent: bool
+
+_ServiceHealthFields: TypeAlias = Literal["name", "error", "last_success", "failing_since"]
+
+class ServiceHealth(Message[_ServiceHealthFields]):
+    """
+    ```proto
+    message sniffarr.v1.ServiceHealth
+    ```
+
+    Attributes:
+        name:
+            ```proto
+            string name = 1;
+            ```
+        error:
+            What is wrong now; empty when nothing is.
+
+            ```proto
+            string error = 2;
+            ```
+        last_success:
+            ```proto
+            optional google.protobuf.Timestamp last_success = 3;
+            ```
+        failing_since:
+            ```proto
+            optional google.protobuf.Timestamp failing_since = 4;
+            ```
+    """
+
+    __slots__ = ("name", "error", "last_success", "failing_since")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            name: str = "",
+            error: str = "",
+            last_success: Timestamp | None = None,
+            failing_since: Timestamp | None = None,
+        ) -> None:
+            pass
+
+        name: str
+        error: str
+        last_success: Timestamp | None
+        failing_since: Timestamp | None
+
+_EndpointFields: TypeAlias = Literal["enabled", "last_called"]
+
+class Endpoint(Message[_EndpointFields]):
+    """
+    ```proto
+    message sniffarr.v1.Endpoint
+    ```
+
+    Attributes:
+        enabled:
+            Its token is set.
+
+            ```proto
+            bool enabled = 1;
+            ```
+        last_called:
+            ```proto
+            optional google.protobuf.Timestamp last_called = 2;
+            ```
+    """
+
+    __slots__ = ("enabled", "last_called")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            enabled: bool = False,
+            last_called: Timestamp | None = None,
+        ) -> None:
+            pass
+
+        enabled: bool
+        last_called: Timestamp | None
+
+_FindingFields: TypeAlias = Literal["cause", "severity", "subject"]
+
+class Finding(Message[_FindingFields]):
+    """
+    ```proto
+    message sniffarr.v1.Finding
+    ```
+
+    Attributes:
+        cause:
+            ```proto
+            sniffarr.v1.Cause cause = 1;
+            ```
+        severity:
+            ```proto
+            sniffarr.v1.Severity severity = 2;
+            ```
+        subject:
+            The crawler's id or the service's name; empty when it concerns the whole index.
+
+            ```proto
+            string subject = 3;
+            ```
+    """
+
+    __slots__ = ("cause", "severity", "subject")
+
+    if TYPE_CHECKING:
+
+        def __init__(
+            self,
+            *,
+            cause: Cause | None = None,
+            severity: Severity | None = None,
+            subject: str = "",
+        ) -> None:
+            pass
+
+        cause: Cause
+        severity: Severity
+        subject: str
+
+class Severity(Enum):
+    """
+    ```proto
+    enum sniffarr.v1.Severity
+    ```
+
+    Attributes:
+        UNSPECIFIED:
+            ```proto
+            SEVERITY_UNSPECIFIED = 0
+            ```
+        NOTE:
+            Worth knowing; nothing is broken.
+
+            ```proto
+            SEVERITY_NOTE = 1
+            ```
+        WARNING:
+            Releases arrive, but fewer or poorer than they could be.
+
+            ```proto
+            SEVERITY_WARNING = 2
+            ```
+        PROBLEM:
+            Nothing can arrive.
+
+            ```proto
+            SEVERITY_PROBLEM = 3
+            ```
+    """
+
+    UNSPECIFIED = 0
+    NOTE = 1
+    WARNING = 2
+    PROBLEM = 3
+
+class Cause(Enum):
+    """
+    ```proto
+    enum sniffarr.v1.Cause
+    ```
+
+    Attributes:
+        UNSPECIFIED:
+            ```proto
+            CAUSE_UNSPECIFIED = 0
+            ```
+        NO_CRAWLER:
+            ```proto
+            CAUSE_NO_CRAWLER = 1
+            ```
+        NO_SNIFFER:
+            ```proto
+            CAUSE_NO_SNIFFER = 2
+            ```
+        NO_FETCHER:
+            ```proto
+            CAUSE_NO_FETCHER = 3
+            ```
+        INTAKE_PAUSED:
+            ```proto
+            CAUSE_INTAKE_PAUSED = 4
+            ```
+        SILENT:
+            ```proto
+            CAUSE_SILENT = 5
+            ```
+        STARTING:
+            ```proto
+            CAUSE_STARTING = 6
+            ```
+        NO_REPLIES:
+            ```proto
+            CAUSE_NO_REPLIES = 7
+            ```
+        FEW_REPLIES:
+            ```proto
+            CAUSE_FEW_REPLIES = 8
+            ```
+        SOCKET_ERRORS:
+            ```proto
+            CAUSE_SOCKET_ERRORS = 9
+            ```
+        OVERLOADED:
+            ```proto
+            CAUSE_OVERLOADED = 10
+            ```
+        NO_SIGHTINGS:
+            ```proto
+            CAUSE_NO_SIGHTINGS = 11
+            ```
+        NO_METADATA:
+            ```proto
+            CAUSE_NO_METADATA = 12
+            ```
+        PORT_CLOSED:
+            ```proto
+            CAUSE_PORT_CLOSED = 13
+            ```
+        SERVICE_REFUSES_KEY:
+            ```proto
+            CAUSE_SERVICE_REFUSES_KEY = 14
+            ```
+        SERVICE_UNREACHABLE:
+            ```proto
+            CAUSE_SERVICE_UNREACHABLE = 15
+            ```
+        SERVICE_RATE_LIMITS:
+            ```proto
+            CAUSE_SERVICE_RATE_LIMITS = 16
+            ```
+        SERVICE_FAILS:
+            ```proto
+            CAUSE_SERVICE_FAILS = 17
+            ```
+        SERVICE_WRONG_ADDRESS:
+            ```proto
+            CAUSE_SERVICE_WRONG_ADDRESS = 18
+            ```
+    """
+
+    UNSPECIFIED = 0
+    NO_CRAWLER = 1
+    NO_SNIFFER = 2
+    NO_FETCHER = 3
+    INTAKE_PAUSED = 4
+    SILENT = 5
+    STARTING = 6
+    NO_REPLIES = 7
+    FEW_REPLIES = 8
+    SOCKET_ERRORS = 9
+    OVERLOADED = 10
+    NO_SIGHTINGS = 11
+    NO_METADATA = 12
+    PORT_CLOSED = 13
+    SERVICE_REFUSES_KEY = 14
+    SERVICE_UNREACHABLE = 15
+    SERVICE_RATE_LIMITS = 16
+    SERVICE_FAILS = 17
+    SERVICE_WRONG_ADDRESS = 18
+
 
 _DESC = file_desc(
-    b'\n\x18sniffarr/v1/health.proto\x12\x0bsniffarr.v1"\xff\x03\n\x07Crawler\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n\x06sniffs\x18\x02 \x01(\x08R\x06sniffs\x12\x18\n\x07fetches\x18\x03 \x01(\x08R\x07fetches\x12\x16\n\x06probes\x18\x04 \x01(\x08R\x06probes\x12%\n\x0euptime_seconds\x18\x05 \x01(\x03R\ruptimeSeconds\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x12%\n\x0epublic_address\x18\x07 \x01(\tR\rpublicAddress\x12\x1c\n\treachable\x18\x08 \x01(\x08R\treachable\x12\x14\n\x05nodes\x18\t \x01(\x03R\x05nodes\x12,\n\x12queries_per_minute\x18\n \x01(\x03R\x10queriesPerMinute\x12,\n\x12replies_per_minute\x18\x0b \x01(\x03R\x10repliesPerMinute\x120\n\x14sightings_per_minute\x18\x0c \x01(\x03R\x12sightingsPerMinute\x12.\n\x13attempts_per_minute\x18\r \x01(\x03R\x11attemptsPerMinute\x12,\n\x12fetches_per_minute\x18\x0e \x01(\x03R\x10fetchesPerMinute\x12\x18\n\x07trouble\x18\x0f \x01(\tR\x07trouble"B\n\x10HeartbeatRequest\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler"\x13\n\x11HeartbeatResponse2[\n\rHealthService\x12J\n\tHeartbeat\x12\x1d.sniffarr.v1.HeartbeatRequest\x1a\x1e.sniffarr.v1.HeartbeatResponseb\x06proto3',
-    [],
+    b'\n\x18sniffarr/v1/health.proto\x12\x0bsniffarr.v1\x1a\x1fgoogle/protobuf/timestamp.proto"\xff\x03\n\x07Crawler\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n\x06sniffs\x18\x02 \x01(\x08R\x06sniffs\x12\x18\n\x07fetches\x18\x03 \x01(\x08R\x07fetches\x12\x16\n\x06probes\x18\x04 \x01(\x08R\x06probes\x12%\n\x0euptime_seconds\x18\x05 \x01(\x03R\ruptimeSeconds\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x12%\n\x0epublic_address\x18\x07 \x01(\tR\rpublicAddress\x12\x1c\n\treachable\x18\x08 \x01(\x08R\treachable\x12\x14\n\x05nodes\x18\t \x01(\x03R\x05nodes\x12,\n\x12queries_per_minute\x18\n \x01(\x03R\x10queriesPerMinute\x12,\n\x12replies_per_minute\x18\x0b \x01(\x03R\x10repliesPerMinute\x120\n\x14sightings_per_minute\x18\x0c \x01(\x03R\x12sightingsPerMinute\x12.\n\x13attempts_per_minute\x18\r \x01(\x03R\x11attemptsPerMinute\x12,\n\x12fetches_per_minute\x18\x0e \x01(\x03R\x10fetchesPerMinute\x12\x18\n\x07trouble\x18\x0f \x01(\tR\x07trouble"B\n\x10HeartbeatRequest\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler"\x13\n\x11HeartbeatResponse"\x0f\n\rHealthRequest"\xe3\x02\n\x0eHealthResponse\x120\n\x08findings\x18\x01 \x03(\x0b2\x14.sniffarr.v1.FindingR\x08findings\x126\n\x08crawlers\x18\x02 \x03(\x0b2\x1a.sniffarr.v1.CrawlerHealthR\x08crawlers\x126\n\x08services\x18\x03 \x03(\x0b2\x1a.sniffarr.v1.ServiceHealthR\x08services\x12/\n\x07torznab\x18\x04 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07torznab\x12/\n\x07webhook\x18\x05 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07webhook\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x129\n\nchecked_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcheckedAt"\x8e\x01\n\rCrawlerHealth\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler\x125\n\x08heard_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x07heardAt\x12\x16\n\x06silent\x18\x03 \x01(\x08R\x06silent"\xb9\x01\n\rServiceHealth\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05error\x18\x02 \x01(\tR\x05error\x12=\n\x0clast_success\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0blastSuccess\x12?\n\rfailing_since\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0cfailingSince"a\n\x08Endpoint\x12\x18\n\x07enabled\x18\x01 \x01(\x08R\x07enabled\x12;\n\x0blast_called\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\nlastCalled"\x80\x01\n\x07Finding\x12(\n\x05cause\x18\x01 \x01(\x0e2\x12.sniffarr.v1.CauseR\x05cause\x121\n\x08severity\x18\x02 \x01(\x0e2\x15.sniffarr.v1.SeverityR\x08severity\x12\x18\n\x07subject\x18\x03 \x01(\tR\x07subject*c\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_NOTE\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x14\n\x10SEVERITY_PROBLEM\x10\x03*\xd8\x03\n\x05Cause\x12\x15\n\x11CAUSE_UNSPECIFIED\x10\x00\x12\x14\n\x10CAUSE_NO_CRAWLER\x10\x01\x12\x14\n\x10CAUSE_NO_SNIFFER\x10\x02\x12\x14\n\x10CAUSE_NO_FETCHER\x10\x03\x12\x17\n\x13CAUSE_INTAKE_PAUSED\x10\x04\x12\x10\n\x0cCAUSE_SILENT\x10\x05\x12\x12\n\x0eCAUSE_STARTING\x10\x06\x12\x14\n\x10CAUSE_NO_REPLIES\x10\x07\x12\x15\n\x11CAUSE_FEW_REPLIES\x10\x08\x12\x17\n\x13CAUSE_SOCKET_ERRORS\x10\t\x12\x14\n\x10CAUSE_OVERLOADED\x10\n\x12\x16\n\x12CAUSE_NO_SIGHTINGS\x10\x0b\x12\x15\n\x11CAUSE_NO_METADATA\x10\x0c\x12\x15\n\x11CAUSE_PORT_CLOSED\x10\r\x12\x1d\n\x19CAUSE_SERVICE_REFUSES_KEY\x10\x0e\x12\x1d\n\x19CAUSE_SERVICE_UNREACHABLE\x10\x0f\x12\x1d\n\x19CAUSE_SERVICE_RATE_LIMITS\x10\x10\x12\x17\n\x13CAUSE_SERVICE_FAILS\x10\x11\x12\x1f\n\x1bCAUSE_SERVICE_WRONG_ADDRESS\x10\x122\x9e\x01\n\rHealthService\x12J\n\tHeartbeat\x12\x1d.sniffarr.v1.HeartbeatRequest\x1a\x1e.sniffarr.v1.HeartbeatResponse\x12A\n\x06Health\x12\x1a.sniffarr.v1.HealthRequest\x1a\x1b.sniffarr.v1.HealthResponseb\x06proto3',
+    [
+        timestamp_pb.desc(),
+    ],
     {
         "Crawler": Crawler,
         "HeartbeatRequest": HeartbeatRequest,
         "HeartbeatResponse": HeartbeatResponse,
+        "HealthRequest": HealthRequest,
+        "HealthResponse": HealthResponse,
+        "CrawlerHealth": CrawlerHealth,
+        "ServiceHealth": ServiceHealth,
+        "Endpoint": Endpoint,
+        "Finding": Finding,
+        "Severity": Severity,
+        "Cause": Cause,
     },
 )
 

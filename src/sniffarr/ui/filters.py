@@ -1,0 +1,147 @@
+"""Reads the filters in a page's URL. A value that is not listed means the default."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sniffarr.gen.sniffarr.v1.browse_pb import Sort, Voice, Window
+from sniffarr.gen.sniffarr.v1.search_pb import Kind, Layer, Quality, VideoSource
+from sniffarr.ui.language import N_
+from sniffarr.ui.visit import Visit
+from sniffarr.values import GIB
+
+PAGE = 50
+_MAX_NUMBER = 1_000_000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Choice(Generic[T]):
+    """A parameter with its listed values, each with a meaning and a label. The first is the default."""
+
+    name: str
+    options: Mapping[str, tuple[T, str]]
+
+
+_RELEASE_SORTS = {"peers": (Sort.PEERS, N_("Most peers")), "size": (Sort.SIZE, N_("Largest"))}
+_WORK_KINDS = {"movie": (Kind.MOVIE, N_("Movies")), "series": (Kind.SERIES, N_("Series"))}
+
+TOP_KIND = Choice("kind", _WORK_KINDS)
+SEARCH_KIND = Choice("kind", {"": (Kind.UNSPECIFIED, N_("All"))} | _WORK_KINDS)
+TORRENT_KIND = Choice(
+    "kind",
+    {**SEARCH_KIND.options, "other": (Kind.OTHER, N_("Other")), "unknown": (Kind.UNSPECIFIED, N_("Unknown"))},
+)
+WORK_SORT = Choice("sort", _RELEASE_SORTS | {"first_seen": (Sort.FIRST_SEEN, N_("Newest"))})
+TORRENT_SORT = Choice("sort", _RELEASE_SORTS | {"last_seen": (Sort.LAST_SEEN, N_("Last seen"))})
+MATCHED = Choice(
+    "matched", {"": (None, N_("All")), "yes": (True, N_("Matched")), "no": (False, N_("Unmatched"))}
+)
+WINDOW = Choice(
+    "win",
+    {
+        "7d": (Window.WEEK, N_("7 days")),
+        "24h": (Window.DAY, N_("24 hours")),
+        "30d": (Window.MONTH, N_("30 days")),
+    },
+)
+QUALITY = Choice(
+    "quality",
+    {
+        "": (Quality.UNSPECIFIED, N_("All")),
+        "2160p": (Quality(1), "2160p"),
+        "1080p": (Quality(2), "1080p"),
+        "720p": (Quality(3), "720p"),
+        "sd": (Quality.SD, "SD"),
+    },
+)
+SOURCE = Choice(
+    "source",
+    {
+        "": (VideoSource.UNSPECIFIED, N_("All")),
+        "web": (VideoSource.WEB, "WEB"),
+        "rip": (VideoSource.ENCODE, "Rip"),
+        "remux": (VideoSource.REMUX, "Remux"),
+        "disc": (VideoSource.DISC_IMAGE, N_("Disc")),
+    },
+)
+LAYER = Choice(
+    "layer",
+    {
+        "": (Layer.UNSPECIFIED, N_("All")),
+        "rules": (Layer.RULES, N_("Rules")),
+        "reuse": (Layer.REUSE, N_("Same title")),
+        "jev": (Layer.CLASSIFIER, "Jev"),
+    },
+)
+VOICE = Choice(
+    "voice",
+    {
+        "any": (Voice.UNSPECIFIED, N_("All")),
+        "p50": (Voice.LIKELY, N_("Likely")),
+        "explicit": (Voice.MARKER, N_("Marked")),
+    },
+)
+
+
+class Filters:
+    """Remembers what it has read, so that the form shows the filters that were applied."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self.shown: dict[str, str] = {}
+        self.options: dict[str, dict[str, str]] = {}
+        self.narrowing = 0
+        """How many of the filters read so far leave releases out."""
+
+    def choice(self, choice: Choice[T]) -> T:
+        given, default = self._given(choice.name).lower(), next(iter(choice.options))
+        key = given if given in choice.options else default
+        _ = self._visit.words.gettext
+        self.options[choice.name] = {value: _(label) for value, (meaning, label) in choice.options.items()}
+        self._show(choice.name, key, narrows=key != default and choice.name != "sort")
+        return choice.options[key][0]
+
+    def text(self, name: str) -> str:
+        self.shown[name] = " ".join(self._given(name).split())
+        return self.shown[name]
+
+    def whole(self, name: str) -> int:
+        number = int(self._number(name))
+        self._show(name, str(number or ""), narrows=number > 0)
+        return number
+
+    def gigabytes(self, name: str) -> int:
+        """In bytes; 0 is no bound."""
+        number = self._number(name)
+        self._show(name, f"{number:g}" if number else "", narrows=number > 0)
+        return int(number * GIB)
+
+    def offset(self) -> int:
+        return int(self._number("o"))
+
+    def audio(self) -> tuple[str | None, Voice]:
+        """The audio language, and how to narrow by it. None while the API has no audio languages."""
+        tags = self._visit.site.index.audio_languages
+        if not tags:
+            return None, Voice.UNSPECIFIED
+        words = self._visit.words
+        tag = next(tag for tag in (self._given("vl").lower(), words.code, tags[0]) if tag in tags)
+        self.options["vl"] = {tag: words.language_name(tag) for tag in tags}
+        self.shown["vl"] = tag
+        return tag, self.choice(VOICE)
+
+    def _show(self, name: str, value: str, narrows: bool) -> None:
+        self.shown[name] = value
+        self.narrowing += narrows
+
+    def _given(self, name: str) -> str:
+        return self._visit.request.query_params.get(name, "").strip()
+
+    def _number(self, name: str) -> float:
+        try:
+            number = float(self._given(name).replace(",", "."))
+        except ValueError:
+            return 0
+        return number if 0 <= number <= _MAX_NUMBER else 0

@@ -1,0 +1,108 @@
+"""Each cause of trouble in words, for the home page and `sniffarr doctor`."""
+
+from typing import NamedTuple
+
+from sniffarr.gen.sniffarr.v1.health_pb import Cause, Finding, HealthResponse
+from sniffarr.ui.language import N_, Language
+
+_WORDS = {
+    Cause.NO_CRAWLER: (
+        N_("No crawler is running"),
+        N_(
+            "Start sniffarr with -sniff and -fetch: beside -api, or elsewhere with SNIFFARR_URL pointing at it."
+        ),
+    ),
+    Cause.NO_SNIFFER: (
+        N_("Nothing is looking for torrents"),
+        N_("Only fetchers are running, and they wait for infohashes. Add -sniff to one process."),
+    ),
+    Cause.NO_FETCHER: (
+        N_("Nothing is fetching what is found"),
+        N_("Infohashes are queued, but no process asks their peers for the names. Add -fetch to one."),
+    ),
+    Cause.INTAKE_PAUSED: (
+        N_("The index has stopped taking new torrents"),
+        N_("The database has no room to grow. Free some disk space, and it resumes by itself."),
+    ),
+    Cause.SILENT: (
+        N_("%(name)s has gone silent"),
+        N_(
+            "It has stopped, or can no longer reach the API. Check its log, SNIFFARR_URL and SNIFFARR_API_TOKEN."
+        ),
+    ),
+    Cause.STARTING: (
+        N_("%(name)s is joining the DHT"),
+        N_("The first torrents usually take a few minutes."),
+    ),
+    Cause.NO_REPLIES: (
+        N_("No DHT node answers %(name)s"),
+        N_(
+            "A firewall or VPN is probably dropping UDP, or the -bootstrap hosts do not resolve. "
+            "With -bind, check that the address is still up."
+        ),
+    ),
+    Cause.FEW_REPLIES: (
+        N_("%(name)s is losing replies and has slowed down"),
+        N_("Your router's NAT table is probably full. Run with -gentle, or lower -rate."),
+    ),
+    Cause.SOCKET_ERRORS: (
+        N_("%(name)s has trouble with its own sockets"),
+        N_("The network or the -bind address may be down, or the limit on open files too low for -fetchers."),
+    ),
+    Cause.OVERLOADED: (
+        N_("%(name)s is short of CPU and has slowed down"),
+        N_("Lower -rate and -fetchers, or give the crawler a process of its own."),
+    ),
+    Cause.NO_SIGHTINGS: (
+        N_("%(name)s is finding no infohashes"),
+        N_("Nodes answer it, but none gives a sample. Check that -bootstrap leads into the public DHT."),
+    ),
+    Cause.NO_METADATA: (
+        N_("Every fetch by %(name)s fails"),
+        N_("The DHT answers but peers do not. A firewall, VPN or provider is probably blocking BitTorrent."),
+    ),
+    Cause.PORT_CLOSED: (
+        N_("Nobody reaches the port of %(name)s"),
+        N_("Crawling works without it. To hear announces too, forward the UDP port or run with -upnp."),
+    ),
+    Cause.SERVICE_REFUSES_KEY: (
+        N_("%(name)s refuses the key"),
+        N_("The key is wrong, revoked or out of credit. Nothing is lost: the work waits for a good one."),
+    ),
+    Cause.SERVICE_UNREACHABLE: (
+        N_("%(name)s cannot be reached"),
+        N_("Check that it is up, and that the API's host can resolve and reach its address."),
+    ),
+    Cause.SERVICE_RATE_LIMITS: (
+        N_("%(name)s asks for fewer requests"),
+        N_(
+            "Requests pause and resume by themselves. If this keeps happening, lower the rate or concurrency."
+        ),
+    ),
+    Cause.SERVICE_FAILS: (
+        N_("%(name)s is failing"),
+        N_("The fault is on its side. Requests resume by themselves."),
+    ),
+    Cause.SERVICE_WRONG_ADDRESS: (
+        N_("Something else answers in place of %(name)s"),
+        N_("Its URL probably lacks the base path, or leads to a proxy's login page."),
+    ),
+}
+
+
+class Explained(NamedTuple):
+    severity: str
+    """note, warning or problem."""
+    summary: str
+    advice: str
+
+
+def _explain(finding: Finding, words: Language) -> Explained:
+    summary, advice = _WORDS[finding.cause]
+    severity = finding.severity.name.lower()
+    return Explained(severity, words.gettext(summary, name=finding.subject), words.gettext(advice))
+
+
+def explain(health: HealthResponse, words: Language) -> list[Explained]:
+    """A cause that only a newer API knows is left out."""
+    return [_explain(finding, words) for finding in health.findings if finding.cause in _WORDS]

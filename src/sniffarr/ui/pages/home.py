@@ -1,0 +1,47 @@
+"""The home page: this week's titles, the index in numbers, and its health."""
+
+import asyncio
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from sniffarr.gen.sniffarr.v1.browse_pb import HomeRequest, StatsRequest, TopRequest, Window
+from sniffarr.gen.sniffarr.v1.health_pb import HealthRequest
+from sniffarr.gen.sniffarr.v1.search_pb import Kind
+from sniffarr.ui import charts
+from sniffarr.ui.findings import explain
+from sniffarr.ui.visit import Visitor
+
+router = APIRouter()
+
+_DAYS = 30
+_WEEKS = 12
+_SHELF = 8
+
+
+@router.get("/")
+async def home(visit: Visitor) -> Response:
+    site, words = visit.site, visit.words
+    stats, counts, health = await asyncio.gather(
+        site.browse.stats(StatsRequest(days=7 * _WEEKS)),
+        site.browse.home(HomeRequest()),
+        site.health.health(HealthRequest()),
+    )
+    counted_at = stats.computed_at.seconds if stats.computed_at else site.clock()
+    data = {
+        "stats": stats,
+        "counts": counts,
+        "health": health,
+        "findings": explain(health, words),
+        "per_day": charts.over_time(stats.days, 1, _DAYS, counted_at, words),
+        "per_week": charts.over_time(stats.days, 7, _WEEKS, counted_at, words),
+    }
+    if visit.wants("data"):
+        return visit.fragment("data", **data)
+    movies, series = await asyncio.gather(
+        *(
+            site.browse.top(TopRequest(kind=kind, window=Window.WEEK, limit=_SHELF, lang=words.code))
+            for kind in (Kind.MOVIE, Kind.SERIES)
+        )
+    )
+    return visit.page("home.html", movies=movies.entries, series=series.entries, **data)

@@ -1,0 +1,95 @@
+"""A release, and what its owner can do with it: block it, or correct its match."""
+
+from typing import Annotated
+
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError
+from fastapi import APIRouter, Depends, Form, HTTPException
+from starlette.responses import Response
+
+from sniffarr.client.admin import RefusedError
+from sniffarr.gen.sniffarr.v1.browse_pb import CardRequest, CardResponse, SearchTitlesRequest
+from sniffarr.ui import pasted
+from sniffarr.ui.pages.failures import failure
+from sniffarr.ui.visit import Owner, Visit, Visitor
+
+router = APIRouter(prefix="/t/{text}")
+
+_FIRST_FILES = 8
+
+
+async def _infohash(text: str) -> bytes:
+    if (infohash := pasted.infohash(text)) is None:
+        raise HTTPException(404)
+    return infohash
+
+
+Infohash = Annotated[bytes, Depends(_infohash)]
+
+
+async def _card(visit: Visit, infohash: bytes) -> CardResponse | None:
+    try:
+        return await visit.site.browse.card(CardRequest(infohash=infohash, lang=visit.words.code))
+    except ConnectError as error:
+        if error.code is not Code.NOT_FOUND:
+            raise
+        return None
+
+
+def _unknown(visit: Visit) -> Response:
+    _ = visit.words.gettext
+    advice = _("The crawl has not met it yet, or it was rejected, blocked or unseen for too long.")
+    return failure(visit, 404, _("The index does not hold this release"), advice)
+
+
+@router.get("")
+async def release(visit: Visitor, infohash: Infohash, files: str = "") -> Response:
+    if (card := await _card(visit, infohash)) is None:
+        return _unknown(visit)
+    shown = card.files if files.lower() == "all" else card.files[:_FIRST_FILES]
+    context = {"card": card, "release": card.release, "files": shown}
+    if visit.wants("files"):
+        return visit.fragment("files", **context)
+    return visit.page("release.html", **context)
+
+
+@router.post("/block")
+async def block(visit: Owner, infohash: Infohash) -> Response:
+    await visit.admin.post(f"/releases/{infohash.hex()}/block")
+    return visit.redirect("/torrents", visit.words.gettext("The release is blocked and will not come back."))
+
+
+@router.get("/match")
+async def choose_match(visit: Owner, infohash: Infohash, q: str = "") -> Response:
+    return await _choices(visit, infohash, q)
+
+
+@router.post("/match")
+async def match(visit: Owner, infohash: Infohash, work: Annotated[str, Form()] = "") -> Response:
+    _ = visit.words.gettext
+    if (work_id := pasted.work_id(work)) is None:
+        error = _("Enter the address of a TMDB page, or an ID such as m348 or tv1399.")
+        return await _choices(visit, infohash, "", work, error)
+    try:
+        await visit.admin.put(f"/releases/{infohash.hex()}/match", {"work": work_id})
+    except RefusedError as refusal:
+        return await _choices(visit, infohash, "", work, str(refusal))
+    return visit.redirect(f"/t/{infohash.hex()}", _("The match is saved."))
+
+
+@router.post("/unmatch")
+async def unmatch(visit: Owner, infohash: Infohash) -> Response:
+    await visit.admin.delete(f"/releases/{infohash.hex()}/match")
+    return visit.redirect(f"/t/{infohash.hex()}", visit.words.gettext("The match is cleared."))
+
+
+async def _choices(visit: Visit, infohash: bytes, query: str, typed: str = "", error: str = "") -> Response:
+    card = await _card(visit, infohash)
+    if card is None or card.release is None:
+        return _unknown(visit)
+    query, works = query.strip() or card.release.title, []
+    if query:
+        found = await visit.site.browse.search_titles(SearchTitlesRequest(query=query, lang=visit.words.code))
+        works = [work for work in found.works if work.tmdb and work.tmdb.id]
+    context = {"release": card.release, "query": query, "works": works, "typed": typed, "error": error}
+    return visit.page("match.html", 422 if error else 200, **context)
