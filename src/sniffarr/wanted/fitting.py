@@ -79,7 +79,9 @@ class Candidate:
         year = self.row.year
         if item.season is None:
             return bool(year) and year in (item.year, item.other_year)
-        return year == item.year or not (self.row.title_key or "").endswith(f" {year}")
+        # Only a year directly after a series' title, which is then in its key, is the series' own.
+        dated = (self.row.title_key or "").endswith(f" {year}")
+        return bool(year == item.year) if dated else not item.namesake
 
     def _too_few_files(self, item: Row[Any]) -> bool:
         """A pack of a running season stops short of its last episodes."""

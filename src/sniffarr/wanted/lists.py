@@ -39,6 +39,7 @@ class Wish(NamedTuple):
     title: str
     year: int
     other_year: int
+    namesake: bool
     season: int | None
     episode: int | None
     absolute: int | None
@@ -89,6 +90,7 @@ def _wish(item: Item, parent: Entry, ladder: Ladder) -> Wish:
         title=item.label_under(parent),
         year=parent.year,
         other_year=parent.secondary_year,
+        namesake=_has_namesake(parent),
         season=season,
         episode=None if season is None else episode or 0,
         absolute=absolute if parent.series_type == "anime" else None,
@@ -102,6 +104,12 @@ def _wish(item: Item, parent: Entry, ladder: Ladder) -> Wish:
         file_quality=file_quality,
         file_rank=file_rank,
     )
+
+
+def _has_namesake(series: Entry) -> bool:
+    """Sonarr calls a remake "Title (2022)", and lists the bare title too where releases use that."""
+    bare = series.title.removesuffix(f" ({series.year})")
+    return bare != series.title and all(one.title != bare for one in series.alternate_titles)
 
 
 async def sync_list(visit: Visit) -> None:

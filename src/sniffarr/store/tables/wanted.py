@@ -55,6 +55,8 @@ wanted_item = sa.Table(
     sa.Column("folded_title", sa.Text, nullable=False),
     sa.Column("year", sa.Integer, nullable=False),
     sa.Column("other_year", sa.Integer, nullable=False),
+    # A series that shares its title with another, so that a release must give the year.
+    sa.Column("namesake", sa.Boolean, nullable=False),
     # As releases number it. Only anime has `absolute`, and only a daily show `air_date`.
     sa.Column("season", sa.Integer),
     sa.Column("episode", sa.Integer),

@@ -1,0 +1,124 @@
+"""The backlog's rig, with an index and `wanted` beside it."""
+
+from functools import cached_property
+
+import httpx2
+from pydantic import SecretStr
+from starlette.applications import Starlette
+
+from sniffarr.api.rpc.push import PushHandler
+from sniffarr.api.rpc.services import interceptors
+from sniffarr.api.v1.app import build_app
+from sniffarr.api.v1.backlog import routers
+from sniffarr.api.v1.wanted import router
+from sniffarr.api.webhook import webhook_route
+from sniffarr.client import Connection
+from sniffarr.client.interceptors import InProcess
+from sniffarr.gen.sniffarr.v1.push_connect import PushServiceClient
+from sniffarr.lab.arr.webhooks import poster
+from sniffarr.snatch.push import PushStep
+from sniffarr.store import matches
+from sniffarr.store.peers.counts import set_release_peers
+from sniffarr.store.peers.sketches import HourSketch, merge_sketches
+from sniffarr.store.records import load_release
+from sniffarr.store.releases import ids_of
+from sniffarr.store.title_keys import unsettled_keys
+from sniffarr.values import GIB, File
+from sniffarr.wanted.service import Wanted
+from sniffarr.wanted.settings import WantedSettings
+from tests.backlog.rig import TOKEN, Rig
+from tests.peers.support import hour_of, sketch
+from tests.support.releases import add, infohash_of, torrent
+
+WEBHOOK_TOKEN = "hook-token"
+
+
+def pack(name, episodes):
+    return torrent(name, episodes * GIB, [File(f"{n:02}.mkv", GIB) for n in range(1, episodes + 1)])
+
+
+def count_peers(db, infohashes, peers, now):
+    """As a lookup and the recount after it would leave things."""
+    if peers:
+        merge_sketches(db, [HourSketch(one, hour_of(now), sketch(range(peers))) for one in infohashes], now)
+    set_release_peers(db, dict.fromkeys(ids_of(db, infohashes).values(), peers), now)
+
+
+class WantedRig(Rig):
+    def __init__(self, store, clock, seed=1, **settings):
+        super().__init__(store, clock, seed)
+        self.restart(**settings)
+
+    def restart(self, **settings):
+        self.wanted = Wanted(self.backlog, WantedSettings(**settings))
+
+    def worker(self, *hooks, **options):
+        handler = PushHandler(self.wanted.pusher)
+        chain = [*hooks, *interceptors(), InProcess({handler.desc().type_name: handler})]
+        push = PushStep(Connection("http://api", self.http, chain).client(PushServiceClient))
+        return super().worker(*hooks, push=push, **options)
+
+    async def do(self, *names):
+        """Give these jobs a turn."""
+        jobs = {job.name: job for job in self.wanted.jobs()}
+        for name in names:
+            await jobs[name].run()
+
+    async def match(self):
+        """Match title keys to the libraries, and follow the change feed."""
+        while keys := await self.store.read(unsettled_keys, 200, workless=False):
+            await self.store.write(matches.settle, keys, int(self.clock()), local=False)
+        await self.do("finds")
+
+    async def sync(self, seconds=0):
+        """Let time pass, and read from the apps whatever is due."""
+        self.clock.advance(seconds)
+        await self.do("arr_library", "arr_wanted", "arr_activity")
+        await self.match()
+
+    async def share(self, *torrents, peers=5):
+        """Store releases, given by name or as Torrents, with so many peers."""
+        await self.store.write(add, *torrents, now=int(self.clock()))
+        await self.count(*(one if isinstance(one, str) else one.name for one in torrents), peers=peers)
+
+    async def count(self, *names, peers):
+        await self.store.write(count_peers, list(map(infohash_of, names)), peers, int(self.clock()))
+        await self.match()
+
+    async def release(self, name):
+        return await self.store.read(load_release, infohash_of(name))
+
+    async def get(self, path, **params):
+        return (await self.api.get(path, params=params)).raise_for_status().json()
+
+    async def item(self, app, item):
+        return await self.get(f"/instances/{app.id}/wanted/{item.id}")
+
+    async def found(self, app):
+        """The best find of each item that has one, by the item's title."""
+        listed = await self.get("/wanted", instance_id=app.id, state="found", limit=500)
+        return {one["title"]: one["find"]["name"] for one in listed["items"]}
+
+    async def push_now(self, app, item, **body):
+        return await self.api.post(f"/instances/{app.id}/wanted/{item.id}/push", json=body)
+
+    def connect(self, app):
+        app.webhook = poster(self.hook, "/webhooks/arr", WEBHOOK_TOKEN)
+
+    @cached_property
+    def hook(self):
+        served = Starlette(routes=[webhook_route(self.wanted.webhook, SecretStr(WEBHOOK_TOKEN))])
+        transport = httpx2.ASGITransport(served)
+        return httpx2.AsyncClient(transport=transport, base_url="http://api", auth=("any", WEBHOOK_TOKEN))
+
+    @cached_property
+    def app(self):
+        return build_app([*routers(self.backlog), router(self.wanted)], SecretStr(TOKEN), self.clock)
+
+
+def pushed(app):
+    return [release.title for release in app.pushes]
+
+
+def grabbed(app):
+    return [download.release.title for download in app.grabs]

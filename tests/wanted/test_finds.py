@@ -1,0 +1,211 @@
+import pytest
+
+from sniffarr.lab.arr import ANY, ULTRA_HD
+from sniffarr.store import matches
+from sniffarr.store.releases import block
+from sniffarr.values import DAY, HOUR, MIB, Quality
+from sniffarr.wanted.grades import grade_of_release
+from tests.backlog.rig import searched
+from tests.support.releases import infohash_of, torrent
+from tests.wanted.rig import pack
+
+ALIEN = "Alien.1979.1080p.BluRay.x264-GRP"
+
+
+async def radarr_wanting_alien(rig, others=0, policy=None, **movie):
+    radarr = await rig.add("radarr", others, **policy or {})
+    alien = radarr.add_movie("Alien", 1979, tmdb_id=348, runtime=117, **movie)
+    await rig.sync()
+    return radarr, alien
+
+
+async def test_a_release_becomes_a_find_whether_it_or_the_wish_comes_first(either):
+    await either.share("Heat.1995.1080p.BluRay.x264")
+    radarr = await either.add("radarr")
+    radarr.add_movie("Heat", 1995)
+    radarr.add_movie("Alien", 1979)
+    await either.sync()
+    await either.share(ALIEN)
+    assert await either.found(radarr) == {"Alien (1979)": ALIEN, "Heat (1995)": "Heat.1995.1080p.BluRay.x264"}
+
+
+async def test_a_release_is_a_find_only_while_it_has_peers_and_is_neither_blocked_nor_unmatched(either):
+    radarr, _ = await radarr_wanting_alien(either)
+    await either.share(ALIEN, peers=0)
+    for peers in (1, 0, 2):
+        await either.count(ALIEN, peers=peers)
+        assert bool(await either.found(radarr)) == bool(peers)
+    await either.store.write(matches.correct, infohash_of(ALIEN), None, either.clock())
+    await either.match()
+    assert await either.found(radarr) == {}
+
+
+async def test_a_blocked_release_is_no_find(rig):
+    radarr, _ = await radarr_wanting_alien(rig)
+    await rig.share(ALIEN)
+    assert await rig.found(radarr)
+    await rig.store.write(block, infohash_of(ALIEN), rig.clock())
+    assert await rig.found(radarr) == {}
+
+
+async def test_a_4k_radarr_never_chases_1080p(rig):
+    hd, _ = await radarr_wanting_alien(rig)
+    uhd, _ = await radarr_wanting_alien(rig, profile=ULTRA_HD)
+    await rig.share(ALIEN)
+    assert await rig.found(uhd) == {}
+    await rig.share("Alien.1979.2160p.UHD.BluRay")
+    assert [*(await rig.found(hd)).values(), *(await rig.found(uhd)).values()] == [
+        ALIEN,
+        "Alien.1979.2160p.UHD.BluRay",
+    ]
+
+
+async def test_a_changed_profile_changes_the_finds(rig):
+    radarr, _ = await radarr_wanting_alien(rig)
+    await rig.share(ALIEN)
+    radarr.profiles[4].allowed.remove("Bluray-1080p")
+    await rig.sync(HOUR)
+    assert await rig.found(radarr) == {}
+
+
+@pytest.mark.parametrize(
+    ("release", "movie", "why"),
+    [
+        ("Aliens.1986.1080p.BluRay", {}, "no_release"),
+        ("Alien.2031.1080p.BluRay", {}, "no_release"),
+        ("Alien.1980.1080p.BluRay", {}, "other_year"),
+        (torrent(ALIEN, 90 * MIB), {}, "suspect"),
+        (ALIEN, {"released": 1_800_000_000 + 30 * DAY}, "suspect"),
+        ("Alien.1979.720p.BluRay", {}, "quality"),
+        ("Alien.1979.1080p.HDCAM", {}, "quality"),
+        ("Alien.1979.1080p.WEBRip", {"quality": "WEBDL-1080p"}, "not_better"),
+    ],
+)
+async def test_an_item_without_a_find_says_why(rig, release, movie, why):
+    radarr, alien = await radarr_wanting_alien(rig, **movie)
+    await rig.share(release)
+    shown = await rig.item(radarr, alien)
+    assert (shown["state"], shown["find"], shown["no_find"]) == ("unfound", None, why)
+
+
+async def test_the_nearest_miss_is_the_reason_and_all_are_counted(rig):
+    radarr, alien = await radarr_wanting_alien(rig)
+    await rig.share("Alien.1979.720p.BluRay", "Alien.1979.DVDRip", ALIEN, peers=0)
+    shown = await rig.item(radarr, alien)
+    assert (shown["no_find"], shown["misses"]) == ("no_peers", {"quality": 2, "no_peers": 1})
+
+
+async def test_an_upgrade_needs_a_better_quality_and_the_best_comes_first(rig):
+    radarr, alien = await radarr_wanting_alien(rig, profile=ANY, quality="WEBDL-720p")
+    await rig.share("Alien.1979.720p.HDTV", "Alien.1979.720p.BluRay", peers=50)
+    await rig.share(ALIEN)
+    shown = await rig.item(radarr, alien)
+    assert (shown["kind"], shown["file_quality"]) == ("upgrade", "WEBDL-720p")
+    assert [one["name"] for one in shown["releases"]] == [ALIEN, "Alien.1979.720p.BluRay"]
+
+
+@pytest.mark.parametrize(
+    ("series", "release", "episodes"),
+    [
+        ({}, "Silo.S02E03.1080p.WEB-DL", ["S02E03"]),
+        ({}, "Silo.S02E02-E03.1080p.WEB-DL", ["S02E02", "S02E03"]),
+        ({}, pack("Silo.S01.1080p.WEB-DL", 3), ["S01E01", "S01E02", "S01E03"]),
+        ({}, pack("Silo.S02.1080p.WEB-DL", 2), ["S02E01", "S02E02"]),
+        ({}, pack("Silo.S03.1080p.WEB-DL", 3), []),
+        ({}, "Silo.2023.S01E01.1080p.WEB-DL", ["S01E01"]),
+        ({}, "Silo.2022.S01E01.1080p.WEB-DL", []),
+        ({}, "[Group] Silo - 05 (1080p)", []),
+        ({"series_type": "anime"}, "[Group] Silo - 05 (1080p)", ["S02E02"]),
+        ({"series_type": "daily"}, "Silo.2023.05.04.1080p.WEB.h264", ["S02E01"]),
+        ({"title": "Silo (2023)"}, "Silo.S01E01.1080p.WEB-DL", []),
+        ({"title": "Silo (2023)"}, "Silo.2023.S01E01.1080p.WEB-DL", ["S01E01"]),
+        ({"title": "Silo (2023)", "aliases": ("Silo",)}, "Silo.S01E01.1080p.WEB-DL", ["S01E01"]),
+    ],
+)
+async def test_an_episode_is_found_by_number_air_date_absolute_number_or_pack(rig, series, release, episodes):
+    sonarr = await rig.add("sonarr")
+    silo = sonarr.add_entry(**{"title": "Silo", "year": 2023} | series)
+    may_first = 1_682_942_400
+    for n in range(6):
+        sonarr.add_item(
+            silo, season=n // 3 + 1, number=n % 3 + 1, absolute=n + 1, released=may_first + n * DAY
+        )
+    await rig.sync()
+    await rig.share(release)
+    assert [title[-6:] for title in await rig.found(sonarr)] == episodes
+
+
+async def test_scene_numbering_decides_where_sonarr_uses_it(rig):
+    sonarr = await rig.add("sonarr")
+    sonarr.add_item(sonarr.add_entry("Silo"), season=1, number=12, scene=(2, 1))
+    await rig.sync()
+    await rig.share("Silo.S01E12.1080p.BluRay", "Silo.S02E01.1080p.WEB-DL")
+    assert await rig.found(sonarr) == {"Silo S01E12": "Silo.S02E01.1080p.WEB-DL"}
+
+
+@pytest.mark.parametrize(
+    ("name", "quality", "grade"),
+    [
+        ("Cam.2018.1080p.WEBRip", Quality.FULL_HD, "webrip-1080"),
+        ("Charlottes.Web.2018.720p.HDTV", Quality.HD, "tv-720"),
+        ("Film.2018.2160p.UHD.BluRay.REMUX", Quality.UHD, "remux-2160"),
+        ("Фильм (2018) BDRip", Quality.NONE, "bluray-480"),
+        ("Film.2018.1080p.HD-TS.x264", Quality.FULL_HD, "telesync"),
+        ("Film.2018.1080p.HDTV.ts", Quality.FULL_HD, "tv-1080"),
+        ("Film_2018_1080p_WEB-DL_DTS", Quality.FULL_HD, "webdl-1080"),
+        ("Film.2018.COMPLETE.BLURAY-GRP", Quality.NONE, "brdisk"),
+        ("Film 2018", Quality.NONE, "unknown"),
+    ],
+)
+def test_a_name_is_graded_as_the_apps_grade_it(name, quality, grade):
+    assert grade_of_release(name, quality, 2018) == grade
+
+
+async def test_prefer_searches_an_item_with_a_find_first_and_charges_for_it(either):
+    radarr, alien = await radarr_wanting_alien(either, others=200)
+    await either.share(ALIEN)
+    await either.snatch(radarr)
+    assert (searched(radarr), (await either.stamina(radarr)).used) == ([alien.id], 1)
+
+
+async def test_off_ignores_finds_and_prefer_without_finds_is_off(rig):
+    blind, _ = await radarr_wanting_alien(rig, 200, {"index_mode": "off", "missing_per_cycle": 3})
+    findless, _ = await radarr_wanting_alien(rig, 200, {"missing_per_cycle": 3}, profile=ULTRA_HD)
+    await rig.share(ALIEN)
+    for app in (blind, findless):
+        await rig.snatch(app, seed=7)
+    assert searched(blind) == searched(findless) != []
+    assert await rig.events("find_added") == []
+
+
+@pytest.mark.parametrize(("mode", "searches"), [("prefer", [1, 2, 2, 3]), ("off", [1, 1, 1, 1])])
+async def test_each_new_find_ends_the_afterglow_once(rig, mode, searches):
+    radarr, _ = await radarr_wanting_alien(rig, policy={"index_mode": mode})
+    counts = []
+
+    async def snatch():
+        await rig.snatch(radarr)
+        counts.append(radarr.searches)
+
+    await snatch()
+    await rig.share(ALIEN)
+    await snatch()
+    for peers in (0, 9):
+        await rig.count(ALIEN, peers=peers)
+    await rig.sync(HOUR)
+    await snatch()
+    await rig.share("Alien.1979.1080p.WEB-DL")
+    await snatch()
+    assert counts == searches
+
+
+async def test_more_changes_than_one_transaction_takes_are_all_followed(rig):
+    radarr = await rig.add("radarr")
+    names = [
+        f"Picture.{letter}{other}.2001.1080p.BluRay" for letter in "ABCDEFGHIJKL" for other in "klmnoqrstuw"
+    ]
+    for name in names:
+        radarr.add_movie(name[:10].replace(".", " "), 2001)
+    await rig.sync()
+    await rig.share(*names)
+    assert sorted((await rig.found(radarr)).values()) == names
