@@ -1,0 +1,66 @@
+# sniffarr beside Prowlarr, Sonarr and Radarr. docs/deployment.md tells how to write .env and start it.
+name: media
+
+x-app: &app
+  restart: unless-stopped
+  environment:
+    PUID: ${PUID:-1000}
+    PGID: ${PGID:-1000}
+    TZ: ${TZ:-Etc/UTC}
+
+services:
+  sniffarr:
+    build: ..
+    image: sniffarr
+    command: [-api, -ui, -sniff, -fetch, -snatch, -gentle]
+    restart: unless-stopped
+    environment:
+      SNIFFARR_API_TOKEN: ${SNIFFARR_API_TOKEN:?set it in .env}
+      SNIFFARR_ADMIN_TOKEN: ${SNIFFARR_ADMIN_TOKEN:?set it in .env}
+      SNIFFARR_TORZNAB_TOKEN: ${SNIFFARR_TORZNAB_TOKEN:?set it in .env}
+      SNIFFARR_WEBHOOK_TOKEN: ${SNIFFARR_WEBHOOK_TOKEN:?set it in .env}
+      # An app makes its key at its first start, and is added once that key is in .env.
+      SNIFFARR_RADARR_URL: ${SNIFFARR_RADARR_API_KEY:+http://radarr:7878}
+      SNIFFARR_RADARR_API_KEY: ${SNIFFARR_RADARR_API_KEY:-}
+      SNIFFARR_SONARR_URL: ${SNIFFARR_SONARR_API_KEY:+http://sonarr:8989}
+      SNIFFARR_SONARR_API_KEY: ${SNIFFARR_SONARR_API_KEY:-}
+      SNIFFARR_AUDIO_LANGUAGES: ${SNIFFARR_AUDIO_LANGUAGES:-}
+      TMDB_API_KEY: ${TMDB_API_KEY:-}
+      TYPESAFE_API_KEY: ${TYPESAFE_API_KEY:-}
+      OTEL_SDK_DISABLED: "true"
+    # The apps reach the API at http://sniffarr:8080, which needs no published port.
+    ports:
+      - ${LISTEN:-127.0.0.1}:8081:8081
+      - 42069:42069/udp
+    volumes: [sniffarr:/data]
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/readyz')"]
+      start_period: 1m
+
+  prowlarr:
+    <<: *app
+    image: linuxserver/prowlarr
+    ports: ["${LISTEN:-127.0.0.1}:9696:9696"]
+    volumes: [prowlarr:/config]
+
+  sonarr:
+    <<: *app
+    image: linuxserver/sonarr
+    ports: ["${LISTEN:-127.0.0.1}:8989:8989"]
+    volumes: [sonarr:/config, "${MEDIA:?set it in .env}:/media"]
+
+  radarr:
+    <<: *app
+    image: linuxserver/radarr
+    ports: ["${LISTEN:-127.0.0.1}:7878:7878"]
+    volumes: [radarr:/config, "${MEDIA:?set it in .env}:/media"]
+
+volumes:
+  sniffarr:
+  prowlarr:
+  sonarr:
+  radarr:
