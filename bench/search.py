@@ -89,7 +89,7 @@ def _filters(rng):
         {"quality": rng.choice(list(Quality)[1:])},
         {"source": rng.choice((VideoSource.WEB, VideoSource.RIP, VideoSource.REMUX))},
         {"matched": rng.random() < 0.5},
-        {"min_size": rng.choice((1, 5, 20)) * GIB},
+        {"min_size": rng.choice((1, 5, 7, 20)) * GIB},
         {"language": "ru", "voice": Voice.MARKER},
     ]
     chosen = rng.sample(choices, rng.randrange(4))

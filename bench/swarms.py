@@ -94,15 +94,21 @@ async def _build(path, releases):
         await store.write(lambda db: db.execute(release_change.delete()))
 
 
-@asynccontextmanager
-async def swarming(releases):
-    """A copy to write to, and a clock at its last recount: 21:00, three hours before a roll-up is due."""
+async def with_sketches(releases):
+    """The store's path."""
     plain = corpus(releases)
     path = plain.with_stem(f"{plain.stem}-swarms")
     if not path.exists():
         partial = Path(shutil.copy(plain, path.with_suffix(f".{os.getpid()}.partial")))
         await _build(partial, releases)
         partial.rename(path)
+    return path
+
+
+@asynccontextmanager
+async def swarming(releases):
+    """A copy to write to, and a clock at its last recount: 21:00, three hours before a roll-up is due."""
+    path = await with_sketches(releases)
     with TemporaryDirectory(dir=path.parent) as folder:
         copy = shutil.copy(path, folder)
         with Path(copy).open("rb") as file:

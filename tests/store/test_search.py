@@ -154,6 +154,7 @@ def test_every_plan_gives_what_a_plain_filter_gives(db, monkeypatch, sorted_at_m
         (Criteria(), lambda r: True),
         (Criteria(words=("salt",), quality=Quality.HD), lambda r: "Salt" in r.name and "720p" in r.name),
         (Criteria(source=VideoSource.WEB, min_size=5 * GIB), lambda r: "WEB" in r.name and r.size >= 5 * GIB),
+        (Criteria(words=("tide",), min_size=6 * GIB), lambda r: "Tide" in r.name and r.size >= 6 * GIB),
         (Criteria(ids=tuple(ids[:50]), max_size=3 * GIB), lambda r: r.id in ids[:50] and r.size <= 3 * GIB),
     ]
     for sort, order in orders.items():

@@ -1,6 +1,6 @@
 """What a search asks for, and what that means in tokens and in SQL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -71,8 +71,8 @@ def query_words(query: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-def token_groups(criteria: Criteria) -> list[Sequence[str]]:
-    """A match has a token of every group. Some filters need `row_checks` as well."""
+def terms_of(criteria: Criteria) -> tokens.Terms:
+    """Some filters need `row_checks` as well."""
     c = criteria
     kinds = [kind for kind in c.kinds if not c.shelves or any(shelf.kind == kind for shelf in c.shelves)]
     single = [*c.words, *tokens.sizes(c.min_size)[-1:]]
@@ -85,14 +85,15 @@ def token_groups(criteria: Criteria) -> list[Sequence[str]]:
         single.append(tokens.voice(c.language, c.voice))
     elif c.min_probability >= tokens.LIKELY:
         single.append(tokens.voice(c.language, Voice.LIKELY))
-    return [*([token] for token in single), [tokens.facet(kind) for kind in kinds]]
+    others = [kind for kind in Kind if kind not in kinds]
+    return tokens.Terms(single, list(map(tokens.facet, kinds)), list(map(tokens.facet, others)))
 
 
 def row_checks(criteria: Criteria) -> Iterator[sa.ColumnElement[bool]]:
     """What tokens cannot decide, as conditions on `release`."""
     c = criteria
     # "+ 0" keeps the planner off the index of sizes: the plan is ours to choose.
-    if c.min_size:
+    if c.min_size and c.min_size not in tokens.SIZES:
         yield release.c.size + 0 >= c.min_size
     if c.max_size:
         yield release.c.size + 0 <= c.max_size

@@ -4,13 +4,12 @@ Few matches are fetched from the text index and sorted. Sorting half a million w
 but then matches are dense, so a walk down the index of the wanted order meets a page of them at once.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from sniffarr.store import tokens
-from sniffarr.store.criteria import Criteria, row_checks, token_groups
+from sniffarr.store.criteria import Criteria, row_checks, terms_of
 from sniffarr.store.dialects import dialect
 from sniffarr.store.tables.releases import activity, release, release_text
 from sniffarr.values import Sort
@@ -39,18 +38,20 @@ class Page(NamedTuple):
 
 
 def find(db: sa.Connection, criteria: Criteria, *, count: bool = True) -> Page:
-    groups = token_groups(criteria)
-    if not all(groups):
+    terms = terms_of(criteria)
+    if not terms.kinds:
         return Page([], 0, False)
-    search = _Search(db, criteria, groups)
+    search = _Search(db, criteria, terms)
 
     if criteria.ids is not None or criteria.works is not None:
-        candidates = _chosen(criteria).where(_has_tokens(release.c.id, groups))
+        candidates = _chosen(criteria).where(_matches(release.c.id, terms))
         total = search.count(candidates) if count else 0
         ids = search.sort(candidates)
     else:
-        candidates = dialect(db).having_tokens(groups)
-        total = _count_up_to(db, candidates, max(MAX_TOTAL, _SORTED_AT_MOST) + 1)
+        candidates, most = dialect(db).having_tokens(terms), max(MAX_TOTAL, _SORTED_AT_MOST)
+        total, first = _gather(db, candidates.limit(most + 1))
+        if total <= most:  # that is all of them, and the text index need not be asked again
+            candidates = dialect(db).listed(first)
         walked = search.walk() if total > _SORTED_AT_MOST else None
         ids = search.sort(candidates) if walked is None else walked
         if count and total and search.checks:
@@ -59,10 +60,10 @@ def find(db: sa.Connection, criteria: Criteria, *, count: bool = True) -> Page:
 
 
 class _Search:
-    def __init__(self, db: sa.Connection, criteria: Criteria, groups: Sequence[Sequence[str]]) -> None:
+    def __init__(self, db: sa.Connection, criteria: Criteria, terms: tokens.Terms) -> None:
         self.db = db
         self.criteria = criteria
-        self.groups = groups
+        self.terms = terms
         self.checks = list(row_checks(criteria))
         self.order = _ORDERS[criteria.sort]
         self.table = self.order[0].table
@@ -70,7 +71,8 @@ class _Search:
 
     def count(self, candidates: sa.Select[int]) -> int:
         found = candidates.subquery()
-        return _count_up_to(self.db, sa.select(found).where(self._passes(found.c.id)), MAX_TOTAL + 1)
+        passing = sa.select(found).where(self._passes(found.c.id)).limit(MAX_TOTAL + 1)
+        return self.db.scalar(sa.select(sa.func.count()).select_from(passing.subquery())) or 0
 
     def sort(self, candidates: sa.Select[int]) -> list[int]:
         found = candidates.subquery()
@@ -85,7 +87,7 @@ class _Search:
         if end := self.db.execute(ordered.offset(_WALKED_AT_MOST).limit(1)).first():
             within &= sa.tuple_(*self.order) >= tuple(end)
         ids = self._page(
-            sa.select(self.id).where(within, _has_tokens(self.id, self.groups), self._passes(self.id))
+            sa.select(self.id).where(within, _matches(self.id, self.terms), self._passes(self.id))
         )
         return ids if end is None or len(ids) == self.criteria.limit else None
 
@@ -105,7 +107,7 @@ class _Search:
 
 def _chosen(criteria: Criteria) -> sa.Select[int]:
     """The releases named by id, work or title key: few, and each found by an index."""
-    unmatched = _has_tokens(release.c.id, [[tokens.matched(False)]])
+    unmatched = _test(release_text, release_text.c.release_id == release.c.id, _has(tokens.matched(False)))
     return sa.select(release.c.id).where(
         sa.or_(
             sa.false(),
@@ -119,11 +121,12 @@ def _chosen(criteria: Criteria) -> sa.Select[int]:
     )
 
 
-def _has_tokens(release_id: sa.ColumnElement[int], groups: Sequence[Sequence[str]]) -> sa.ColumnElement[bool]:
-    def has(token: str) -> sa.ColumnElement[bool]:
-        return release_text.c.tokens.contains(f" {token} ", autoescape=True)
+def _has(token: str) -> sa.ColumnElement[bool]:
+    return release_text.c.tokens.contains(f" {token} ", autoescape=True)
 
-    every = sa.and_(*(sa.or_(*map(has, group)) for group in groups))
+
+def _matches(release_id: sa.ColumnElement[int], terms: tokens.Terms) -> sa.ColumnElement[bool]:
+    every = sa.and_(*map(_has, terms.every), sa.or_(*map(_has, terms.kinds)))
     return _test(release_text, release_text.c.release_id == release_id, every)
 
 
@@ -134,5 +137,8 @@ def _test(
     return sa.select(test).where(row).correlate_except(table).scalar_subquery()
 
 
-def _count_up_to(db: sa.Connection, rows: sa.Select[int], most: int) -> int:
-    return db.scalar(sa.select(sa.func.count()).select_from(rows.limit(most).subquery())) or 0
+def _gather(db: sa.Connection, ids: sa.Select[int]) -> tuple[int, str]:
+    """How many there are, and all of them as one text, which costs far less than a row each."""
+    joined = sa.func.aggregate_strings(sa.cast(ids.subquery().c.id, sa.Text), ",")
+    total, text = db.execute(sa.select(sa.func.count(), joined)).one()
+    return total, text or ""

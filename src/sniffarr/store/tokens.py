@@ -6,7 +6,7 @@ A facet starts with "_", which no word does.
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from sniffarr.store import numbers
 from sniffarr.values import GIB, Kind, Layer, Quality, VideoSource, Voice
@@ -14,7 +14,17 @@ from sniffarr.values import GIB, Kind, Layer, Quality, VideoSource, Voice
 LIKELY = 0.5
 """The probability from which a language counts as likely."""
 
-_SIZES = (1, 2, 4, 8, 16, 32, 64)
+SIZES = tuple(gib * GIB for gib in (1, 2, 3, 4, 5, 8, 10, 15, 20, 30, 40, 50, 80))
+"""The round numbers that people filter by. Any other minimum also has to look at the rows."""
+
+
+class Terms(NamedTuple):
+    """What a search needs of a release's tokens."""
+
+    every: list[str]
+    kinds: list[str]
+    """One of these. A release has one kind, so none of `other_kinds` says the same."""
+    other_kinds: list[str]
 
 
 def facet(value: Kind | Layer | Quality | VideoSource) -> str:
@@ -35,7 +45,7 @@ def voice(language: str, heard: Voice) -> str:
 
 def sizes(size: int) -> list[str]:
     """A facet for each threshold that `size` reaches, smallest first."""
-    return [f"_z{gib}" for gib in _SIZES if size >= gib * GIB]
+    return [f"_z{threshold // GIB}" for threshold in SIZES if size >= threshold]
 
 
 @cache

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
 from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
 
 from sniffarr.store.dialects import postgres, sqlite
+from sniffarr.store.tokens import Terms
 
 
 class Dialect(Protocol):
@@ -30,8 +31,11 @@ class Dialect(Protocol):
     ) -> tuple[str, tuple[Any, ...]]:
         """SQL that yields `rows`, and its parameters."""
 
-    def having_tokens(self, groups: Sequence[Sequence[str]]) -> Select[int]:
-        """From the text index, the ids of the releases with a token of every group."""
+    def having_tokens(self, terms: Terms) -> Select[int]:
+        """From the text index, the ids of the releases that match."""
+
+    def listed(self, ids: str) -> Select[int]:
+        """The ids that `aggregate_strings` joined by commas."""
 
 
 def dialect(of: Connection | URL) -> Dialect:

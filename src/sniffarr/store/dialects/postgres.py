@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.dialects.postgresql import insert as insert
 
+from sniffarr.store.tokens import Terms
 from sniffarr.values import Labelled
 
 _QUERY_CANCELED = "57014"
@@ -78,9 +79,15 @@ def rows(columns: Sequence[sa.Column[Any]], rows: Sequence[Sequence[Any]]) -> tu
     return f"SELECT * FROM unnest({arrays})", by_column
 
 
-def having_tokens(groups: Sequence[Sequence[str]]) -> sa.Select[int]:
+def having_tokens(terms: Terms) -> sa.Select[int]:
     # Spelt as the index is, or the planner would not see that they are the same.
     tokens = sa.func.string_to_array(
         _text.c.tokens, sa.literal_column("' '"), type_=postgresql.ARRAY(sa.Text)
     )
-    return sa.select(_text.c.release_id.label("id")).where(*(tokens.overlap(list(group)) for group in groups))
+    found = sa.select(_text.c.release_id.label("id")).where(tokens.overlap(terms.kinds))
+    return found.where(tokens.contains(terms.every)) if terms.every else found
+
+
+def listed(ids: str) -> sa.Select[int]:
+    array = sa.cast(sa.literal(f"{{{ids}}}"), postgresql.ARRAY(sa.BigInteger))
+    return sa.select(sa.func.unnest(array, type_=sa.BigInteger).label("id"))

@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert as insert
 
+from sniffarr.store.tokens import Terms
 from sniffarr.values import MIB
 
 _PRAGMAS = ("foreign_keys = ON", "busy_timeout = 30000", "temp_store = MEMORY")
@@ -75,7 +76,21 @@ def rows(columns: Sequence[sa.Column[Any]], rows: Sequence[Sequence[Any]]) -> tu
     return "VALUES " + ",".join([row] * len(rows)), tuple(chain.from_iterable(rows))
 
 
-def having_tokens(groups: Sequence[Sequence[str]]) -> sa.Select[int]:
-    # Tokens hold letters, digits and "_" only; the quotes keep NOT and its like from being syntax.
-    query = " AND ".join("(" + " OR ".join(f'"{token}"' for token in group) + ")" for group in groups)
+def having_tokens(terms: Terms) -> sa.Select[int]:
+    # FTS5 steps through the whole list of each token: those of the few other kinds are far shorter.
+    if terms.every and len(terms.kinds) > 1:
+        query = _group("AND", terms.every)
+        query += f" NOT {_group('OR', terms.other_kinds)}" if terms.other_kinds else ""
+    else:
+        query = " AND ".join([*(_group("AND", [token]) for token in terms.every), _group("OR", terms.kinds)])
     return sa.select(_text_index.c.rowid.label("id")).where(_text_index.c.release_fts.match(query))
+
+
+def _group(operator: str, tokens: Sequence[str]) -> str:
+    # Tokens hold letters, digits and "_" only; the quotes keep NOT and its like from being syntax.
+    return "(" + f" {operator} ".join(f'"{token}"' for token in tokens) + ")"
+
+
+def listed(ids: str) -> sa.Select[int]:
+    each = sa.func.json_each(f"[{ids}]").table_valued(sa.column("value", sa.Integer))
+    return sa.select(each.c.value.label("id"))
