@@ -25,9 +25,8 @@ class Door:
         self._site = site
         posters = " ".join(["'self'", *site.index.poster_origins])
         self._headers = {
-            "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-            f"font-src 'self'; connect-src 'self'; img-src {posters}; form-action 'self'; "
-            "base-uri 'none'; frame-ancestors 'self'",
+            "Content-Security-Policy": f"default-src 'self'; img-src {posters}; object-src 'none'; "
+            "form-action 'self'; base-uri 'none'; frame-ancestors 'self'",
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "same-origin",
             "Cache-Control": "private, no-cache",

@@ -45,6 +45,19 @@ class Visit:
         return quote(self.request.scope["path"])
 
     @property
+    def section(self) -> str:
+        """The first step of the path, by which the navigation marks its current entry."""
+        return "/" + self.path.split("/")[1]
+
+    @property
+    def sign_in_address(self) -> str:
+        """The sign-in, which leads back here if this is a page to come back to."""
+        if self.section == "/signin":
+            return self.address()
+        is_page = self.request.method == "GET" and not self.from_htmx
+        return f"/signin?{urlencode({'next': self.address()})}" if is_page else "/signin"
+
+    @property
     def from_htmx(self) -> bool:
         return self.request.headers.get("hx-request") == "true"
 

@@ -6,7 +6,7 @@ from connectrpc.errors import ConnectError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
 from sniffarr.client.admin import RefusedError
 from sniffarr.errors import SniffarrError
@@ -18,7 +18,12 @@ _RETRY_SECONDS = 5
 
 
 def failure(visit: Visit, status: int, heading: str, advice: str) -> Response:
-    return visit.page("failure.html", status, status=status, heading=heading, advice=advice)
+    """A page, or for htmx a notice over the page that stays as it was."""
+    if not visit.from_htmx:
+        return visit.page("failure.html", status, status=status, heading=heading, advice=advice)
+    notice = visit.markup("fragments/failure.html", heading=heading, advice=advice)
+    headers = {"HX-Retarget": "#notices", "HX-Reswap": "innerHTML", "HX-Push-Url": "false"}
+    return HTMLResponse(notice, status, headers)
 
 
 def not_found(visit: Visit) -> Response:
@@ -49,8 +54,7 @@ def unavailable(visit: Visit) -> Response:
 
 
 def to_sign_in(visit: Visit) -> Response:
-    onward = visit.address() if visit.request.method == "GET" and not visit.from_htmx else None
-    return visit.redirect(visit.site.url("/signin", next=onward).removeprefix(visit.site.settings.ui_base))
+    return visit.redirect(visit.sign_in_address)
 
 
 def _explain(visit: Visit, error: Exception) -> Response:

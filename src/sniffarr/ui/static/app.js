@@ -1,0 +1,53 @@
+// Conveniences only: every page works without this file.
+
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // Plain HTTP on a home network has no clipboard API.
+  document.addEventListener("copy", (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  }, { once: true });
+  document.execCommand("copy");
+}
+
+function announce(templateId) {
+  const notice = document.getElementById(templateId).content.cloneNode(true);
+  document.getElementById("notices").replaceChildren(notice);
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  await copy(button.dataset.copy);
+  announce("copied");
+  button.classList.add("copied");
+  setTimeout(() => button.classList.remove("copied"), 2000);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select")) return;
+  event.preventDefault();
+  document.getElementById("search").select();
+});
+
+// A poster that does not load gives way to the fallback beneath it.
+const dropPoster = (image) => image.matches?.(".poster img, .backdrop img") && image.remove();
+document.addEventListener("error", ({ target }) => dropPoster(target), true);
+[...document.images].filter((image) => image.complete && !image.naturalWidth).forEach(dropPoster);
+
+document.addEventListener("htmx:sendError", () => announce("unreachable"));
+
+// Filters left at their defaults stay out of the address.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (!detail.elt.matches("form.filters")) return;
+  for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);
+});
+
+// A change of language or theme keeps the filters picked since the page was loaded.
+document.addEventListener("htmx:pushedIntoHistory", () => {
+  for (const link of document.querySelectorAll("[data-preference]")) {
+    const address = new URL(location);
+    address.searchParams.set(...link.dataset.preference.split("="));
+    link.href = address;
+  }
+});
