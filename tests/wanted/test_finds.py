@@ -202,7 +202,7 @@ async def test_each_new_find_ends_the_afterglow_once(rig, mode, searches):
 async def test_more_changes_than_one_transaction_takes_are_all_followed(rig):
     radarr = await rig.add("radarr")
     names = [
-        f"Picture.{letter}{other}.2001.1080p.BluRay" for letter in "ABCDEFGHIJKL" for other in "klmnoqrstuw"
+        f"Picture.{letter}{other}.2001.1080p.BluRay" for letter in "ABCDEFGHIJKL" for other in "klmnorstuw"
     ]
     for name in names:
         radarr.add_movie(name[:10].replace(".", " "), 2001)

@@ -9,6 +9,7 @@ import socket
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import httpx2
 
@@ -17,14 +18,15 @@ from sniffarr.cli.flags import Parser
 from sniffarr.cli.lifetime import run_until_signalled
 from sniffarr.client.admin import Admin
 from sniffarr.crawl.flags import CrawlFlags
-from sniffarr.lab.arr.webhooks import poster
+from sniffarr.errors import SniffarrError
 from sniffarr.lab.world import PREMIERE, World, running_world
 from sniffarr.settings import split_address
 from sniffarr.telemetry.export import exporting
 from sniffarr.telemetry.logs import start_logging
 
 TOKEN = "demo"
-_PREMIERE_AFTER = 10
+_PREMIERE_AFTER = 15
+_GLANCE_SECONDS = 2
 
 _SETTINGS = {
     "SNIFFARR_ADMIN_TOKEN": TOKEN,
@@ -36,13 +38,23 @@ _SETTINGS = {
     "SNIFFARR_COMMIT_INTERVAL": "1s",
     "SNIFFARR_PEERS_INTERVAL": "5s",
     "SNIFFARR_RECOUNT_INTERVAL": "10s",
-    "SNIFFARR_STATS_INTERVAL": "10s",
+    "SNIFFARR_STATS_INTERVAL": "5s",
     "SNIFFARR_TMDB_RATE": "200",
 }
-_POLICIES = {
+_POLICIES: dict[str, dict[str, Any]] = {
     # Radarr searches for nothing: what it gets is pushed from the index, and costs no stamina.
-    "radarr": {"index_mode": "push", "missing_per_cycle": 0, "push_hourly_cap": 20, "cycle_interval_s": 60},
-    "sonarr": {"missing_per_cycle": 2, "cycle_interval_s": 60},
+    "Radarr": {"index_mode": "push", "missing_per_cycle": 0, "push_hourly_cap": 20, "cycle_interval_s": 60},
+    "Radarr 4K": {"cycle_interval_s": 300},
+    "Sonarr": {"missing_per_cycle": 2, "cycle_interval_s": 120},
+    "Lidarr": {},
+}
+_SCHEDULE = {
+    "name": "Weekend nights",
+    "days": [5, 6],
+    "start": "23:00",
+    "end": "07:00",
+    "action": "cap_override",
+    "cap_value": 40,
 }
 
 _WELCOME = """
@@ -52,7 +64,7 @@ The demo is running. Stop it with Ctrl-C.
   API       {api}
   Sign-in   {token}
 
-The catalogue fills in a few seconds, and the tops within a minute. Try:
+The catalogue and the tops fill within half a minute. Try:
 
   curl '{api}/torznab/api?apikey={token}&t=movie&imdbid=0078748'
   curl {api}/sniffarr.v1.SearchService/Search -H content-type:application/json -d '{{"query": "alien"}}'
@@ -100,7 +112,7 @@ def _address(wished: str) -> str:
 async def _demo(folder: Path, api: str, ui: str) -> None:
     async with (
         running_world() as world,
-        httpx2.AsyncClient(base_url=api) as http,
+        httpx2.AsyncClient(base_url=api, timeout=60) as http,
         asyncio.TaskGroup() as tasks,
     ):
         os.environ.update(world.variables, SNIFFARR_DB=str(folder / "sniffarr.db"))
@@ -114,11 +126,15 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
         }
         tasks.create_task(run_components(everything, CrawlFlags.load(crawl)))
         await _until_ready(http, f"{ui}/readyz")
-        await _connect_apps(world, http, api)
+        world.connect(http, api, TOKEN)
+        admin = Admin(http, TOKEN)
+        await _set_up(admin, world)
         tasks.create_task(world.pass_time())
+        tasks.create_task(_hurry(admin))
         print(_WELCOME.format(api=api, ui=ui, token=TOKEN, premiere=PREMIERE.name), flush=True)
         await asyncio.sleep(_PREMIERE_AFTER)
         await world.premiere()
+        print(f"{PREMIERE.name} is being shared.", flush=True)
 
 
 async def _until_ready(http: httpx2.AsyncClient, url: str) -> None:
@@ -129,15 +145,32 @@ async def _until_ready(http: httpx2.AsyncClient, url: str) -> None:
         await asyncio.sleep(0.1)
 
 
-async def _connect_apps(world: World, http: httpx2.AsyncClient, api: str) -> None:
-    """What an owner would enter in the apps and in the UI."""
-    for app in (world.radarr, world.sonarr):
-        app.webhook = poster(http, f"{api}/webhooks/arr", TOKEN)
-        app.listed_indexers = [{"name": "sniffarr", "implementation": "Torznab", "baseUrl": f"{api}/torznab"}]
-    admin = Admin(http, TOKEN)
-    for instance in await admin.get("/instances"):
-        path = f"/instances/{instance['id']}"
-        await admin.put(f"{path}/policy", await admin.get(f"{path}/policy") | _POLICIES[instance["kind"]])
-        await admin.put(
-            path, {name: instance[name] for name in ("kind", "name", "base_url")} | {"enabled": True}
-        )
+async def _set_up(admin: Admin, world: World) -> None:
+    """What an owner would enter in the UI."""
+    for app, url in world.apps.items():
+        given = {"kind": app.kind, "name": app.name, "base_url": url, "api_key": app.api_key}
+        path = f"/instances/{(await admin.post('/instances', given | {'enabled': False}))['id']}"
+        await admin.put(f"{path}/policy", await admin.get(f"{path}/policy") | _POLICIES[app.name])
+        await admin.put(path, given | {"enabled": True})
+    await admin.post("/schedules", _SCHEDULE)
+
+
+async def _hurry(admin: Admin) -> None:
+    """The planner looks once a minute. An impatient owner asks for the first search, and for each push."""
+    asked: set[tuple[str, str]] = set()
+    while True:
+        await asyncio.sleep(_GLANCE_SECONDS)
+        with suppress(SniffarrError):  # the visitor may change or delete anything
+            for summary in await admin.get("/wanted/summary"):
+                instance = summary["instance_id"]
+                if reasons := {(instance, reason) for reason in await _reasons(admin, summary)} - asked:
+                    answer = await admin.post(f"/instances/{instance}/runs", {"kind": "missing"})
+                    if answer["status"] == "queued":  # one that has begun may have missed them
+                        asked |= reasons
+
+
+async def _reasons(admin: Admin, summary: dict[str, Any]) -> list[str]:
+    if summary["index_mode"] != "push":
+        return ["a first find"] if summary["found"] else []
+    found = await admin.get("/wanted", instance_id=summary["instance_id"], kind="missing", state="found")
+    return [item["find"]["infohash"] for item in found["items"] if not item["find"]["hold"]]

@@ -5,15 +5,23 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from random import Random
+
+import httpx2
 
 from sniffarr.lab import jev, tmdb
-from sniffarr.lab.arr import ANY, LabArr
-from sniffarr.lab.catalogue import RELEASES, UNRELEASED, WORKS, LabRelease
+from sniffarr.lab.arr import ANY, ULTRA_HD, LabArr, LabItem, Result
+from sniffarr.lab.arr.torznab import torznab
+from sniffarr.lab.arr.webhooks import poster
+from sniffarr.lab.catalogue import ALIEN, MOVIES, RELEASES, UNRELEASED, WORKS, LabRelease
 from sniffarr.lab.swarm import Share, Swarm, running_swarm
 from sniffarr.serving import serving
-from sniffarr.values import GIB, MINUTE, File
+from sniffarr.values import DAY, GIB, MINUTE, File
 
 _NODES = 24
+_PAST_GRABS = 24
+_DOWNLOAD_SECONDS = 10
+_PREMIERE_SECONDS = 10 * MINUTE  # long enough to be seen as grabbed
 
 _AWAITED = UNRELEASED[0]
 _PREMIERE_NAME = f"{_AWAITED.title.replace(' ', '.')}.{_AWAITED.year}.1080p.BluRay.x264-LUMEN"
@@ -24,10 +32,20 @@ PREMIERE = LabRelease(_PREMIERE_NAME, (File(f"{_PREMIERE_NAME}.mkv", 8 * GIB),),
 @dataclass(frozen=True)
 class World:
     swarm: Swarm
-    radarr: LabArr
-    sonarr: LabArr
+    apps: dict[LabArr, str]
+    """Each with its URL."""
     variables: dict[str, str]
-    """The settings that point sniffarr at the stand-ins."""
+    """The settings that point sniffarr at TMDB and Jev."""
+
+    def connect(self, http: httpx2.AsyncClient, api: str, token: str) -> None:
+        """Give Radarr and Sonarr that sniffarr's webhook and indexer."""
+        for app in self.apps:
+            if app.kind in ("radarr", "sonarr"):
+                app.webhook = poster(http, f"{api}/webhooks/arr", token)
+                app.indexers = [torznab(http, f"{api}/torznab", token)]
+                app.listed_indexers = [
+                    {"name": "sniffarr", "implementation": "Torznab", "baseUrl": f"{api}/torznab"}
+                ]
 
     async def premiere(self) -> None:
         await self.swarm.share([Share(PREMIERE.torrent, PREMIERE.peers)])
@@ -35,8 +53,12 @@ class World:
     async def pass_time(self) -> None:
         """Let the apps finish downloads and send their webhooks, until cancelled."""
         while True:
-            await self.radarr.advance()
-            await self.sonarr.advance()
+            for app in self.apps:
+                for download in list(app.queue):
+                    slow = download.release.infohash == PREMIERE.infohash
+                    if app.clock() - download.added >= (_PREMIERE_SECONDS if slow else _DOWNLOAD_SECONDS):
+                        app.finish(download)
+                await app.advance()
             await asyncio.sleep(1)
 
 
@@ -53,21 +75,44 @@ async def running_world() -> AsyncIterator[World]:
             "TYPESAFE_API_KEY": jev.KEY,
             "TYPESAFE_BASE_URL": await stack.enter_async_context(serving(jev.JevStandIn())),
         }
-        radarr, sonarr = _radarr(tmdb_url), _sonarr(tmdb_url)
-        for app in (radarr, sonarr):
-            app.download_seconds = 10 * MINUTE
-            variables[f"SNIFFARR_{app.kind.upper()}_URL"] = await stack.enter_async_context(serving(app.asgi))
-            variables[f"SNIFFARR_{app.kind.upper()}_API_KEY"] = app.api_key
-        yield World(swarm, radarr, sonarr, variables)
+        apps = _radarr(tmdb_url), _radarr_4k(tmdb_url), _sonarr(tmdb_url), _lidarr()
+        yield World(
+            swarm, {app: await stack.enter_async_context(serving(app.asgi)) for app in apps}, variables
+        )
 
 
 def _radarr(images: str) -> LabArr:
-    """It has every movie but those that are not out yet, and a few of the others."""
+    """It lacks the movies that nobody shares and a few more, has some in 720p, and takes no remux."""
     app = LabArr("radarr", time.time)
+    app.banned_words = ["remux"]
     unreleased = {work.tmdb_id for work in UNRELEASED}
+    owned = []
     for number, movie in enumerate(app.add_works(WORKS, ANY, images), 1):
-        if movie.entry.tmdb_id not in unreleased and number % 15:
-            movie.quality = "Bluray-1080p"
+        if movie.entry.tmdb_id not in unreleased and number % 7:
+            movie.quality = "Bluray-1080p" if number % 11 else "WEBDL-720p"
+            owned.append(movie)
+    _grab_in_the_past(app, [movie for movie in owned if movie.entry.tmdb_id != ALIEN.tmdb_id])
+    return app
+
+
+def _grab_in_the_past(app: LabArr, movies: list[LabItem]) -> None:
+    rng, clock = Random(1), app.clock
+    releases = {release.work.tmdb_id: release for release in RELEASES if release.work}
+    times = sorted(clock() - rng.uniform(1, 28) * DAY for _ in range(_PAST_GRABS))
+    app.clock = lambda: times[0]
+    for movie in rng.sample(movies, _PAST_GRABS):
+        release, quality = releases[movie.entry.tmdb_id], movie.quality
+        app.finish(app.grab([movie], Result(release.name, release.infohash, release.size), "Rss"))
+        movie.quality = quality
+        del times[0]
+    app.clock = clock
+
+
+def _radarr_4k(images: str) -> LabArr:
+    """It lacks all of its movies, and only some exist in 2160p."""
+    app = LabArr("radarr", time.time)
+    app.name = "Radarr 4K"
+    app.add_works([movie for movie in MOVIES[3::5] if movie not in UNRELEASED], ULTRA_HD, images)
     return app
 
 
@@ -77,4 +122,17 @@ def _sonarr(images: str) -> LabArr:
     for episode in app.add_works(WORKS, ANY, images):
         if episode.entry.id % 4 or episode not in episode.entry.items[-4:]:
             episode.quality = "Bluray-1080p"
+    return app
+
+
+def _lidarr() -> LabArr:
+    app = LabArr("lidarr", time.time)
+    for artist, albums in (
+        ("The Paper Satellites", ("Low Orbit", "Perigee")),
+        ("Moss Engine", ("Damp Machinery",)),
+        ("Harbour Lights Trio", ("Slack Water", "After the Last Ferry")),
+    ):
+        entry = app.add_entry(artist)
+        for album in albums:
+            app.add_item(entry, title=album)
     return app
