@@ -46,11 +46,11 @@ def run(*arguments, stdin=None, **variables):
 class Sniffarr:
     """`with Sniffarr("-api", SNIFFARR_DB=path) as api: url = await api.url()`. Killed at the block's end."""
 
-    def __init__(self, *arguments, **variables):
+    def __init__(self, *arguments, program=(COMMAND,), **variables):
         self._folder = tempfile.TemporaryDirectory()
         self._stderr, self._stdout = Path(self._folder.name, "stderr"), Path(self._folder.name, "stdout")
         with self._stderr.open("wb") as stderr, self._stdout.open("wb") as stdout:
-            command = [COMMAND, *map(str, arguments)]
+            command = [*program, *map(str, arguments)]
             self.process = subprocess.Popen(command, env=environment(variables), stdout=stdout, stderr=stderr)
 
     def __enter__(self):
