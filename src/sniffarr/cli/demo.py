@@ -125,7 +125,7 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
             "stun": "",
         }
         tasks.create_task(run_components(everything, CrawlFlags.load(crawl)))
-        await _until_ready(http, f"{ui}/readyz")
+        await until_ready(http, f"{ui}/readyz")
         world.connect(http, api, TOKEN)
         admin = Admin(http, TOKEN)
         await _set_up(admin, world)
@@ -137,7 +137,7 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
         print(f"{PREMIERE.name} is being shared.", flush=True)
 
 
-async def _until_ready(http: httpx2.AsyncClient, url: str) -> None:
+async def until_ready(http: httpx2.AsyncClient, url: str) -> None:
     while True:
         with suppress(httpx2.TransportError):
             if (await http.get(url)).is_success:

@@ -149,7 +149,10 @@ class Dht:
             return node_id
         if config.stun and (public := await self._ask_stun()):
             return identity.secured(node_id, public)
-        log.warning("public address unknown: nodes that enforce BEP 42 may not keep ours", stun=config.stun)
+        if config.stun or not config.lan:  # a private DHT has no public address
+            log.warning(
+                "public address unknown: nodes that enforce BEP 42 may not keep ours", stun=config.stun
+            )
         return node_id
 
     async def _ask_stun(self) -> bytes | None:
