@@ -73,7 +73,7 @@ class Heartbeat:
             # The other calls report an outage, and the next beat replaces this one.
             with suppress(ConnectError):
                 answer = await api.heartbeat(HeartbeatRequest(crawler=crawler), timeout_ms=EVERY * 1000)
-                stored = getattr(answer, "stored_last_minute", None)
+                stored = answer.stored_last_minute
             if beat and not beat % _BEATS_A_MINUTE:
                 log.info(
                     "crawled for a minute",

@@ -82,6 +82,7 @@ class Standing:
         self.error: RemoteError | None = None
         """What is wrong now, for the health page."""
         self.failing_since: float | None = None
+        self.last_failure: float | None = None
         self.last_success: float | None = None
         self._clock = clock
         self._first = first
@@ -126,6 +127,6 @@ class Standing:
             log.warning("service paused", service=self.service, error=str(error))
         if self.error is None:
             self.failing_since = now
-        self.error = error
+        self.error, self.last_failure = error, now
         self._pause = min(max(self._first, 2 * self._pause), self._longest)
         self._resumes_at = now + min(max(self._pause, error.retry_after or 0), self._longest)

@@ -29,12 +29,17 @@ def _listen(address: str) -> socket.socket:
         ) from error
 
 
+def local_url(host: str, port: int) -> str:
+    """How this machine reaches a listener of its own."""
+    host = "127.0.0.1" if host in ("", "::", "0.0.0.0") else host
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 @asynccontextmanager
 async def serving(app: ASGIApp, address: str = "127.0.0.1:0") -> AsyncIterator[str]:
     """Listen for the length of the block, and give the base URL."""
     listener = _listen(address)
-    host, port = listener.getsockname()[:2]
-    host = "127.0.0.1" if host in ("::", "0.0.0.0") else host
+    url = local_url(*listener.getsockname()[:2])
 
     config = Config()
     config.bind = [f"fd://{listener.detach()}"]
@@ -50,7 +55,7 @@ async def serving(app: ASGIApp, address: str = "127.0.0.1:0") -> AsyncIterator[s
         serve(cast(Any, tolerant(app)), config, shutdown_trigger=stop.wait, mode="asgi")
     )
     try:
-        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        yield url
     finally:
         stop.set()
         await server

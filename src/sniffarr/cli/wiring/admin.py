@@ -2,12 +2,33 @@
 
 from starlette.routing import Route
 
+from sniffarr.api.app import ListenSettings
+from sniffarr.api.rpc.health import HealthHandler, Served
+from sniffarr.api.rpc.services import Service
+from sniffarr.api.torznab.route import TorznabSettings
+from sniffarr.api.v1 import releases
 from sniffarr.api.v1.app import PREFIX, build_app
 from sniffarr.api.v1.token import AdminSettings, admin_token
 from sniffarr.cli.wiring.centre import Centre
+from sniffarr.gen.sniffarr.v1.health_connect import HealthServiceASGIApplication
+from sniffarr.index.health.monitor import Monitor
 from sniffarr.index.works import Works
+from sniffarr.settings import split_address
+from sniffarr.wanted.settings import WantedSettings
 
 
 async def wire_admin(centre: Centre, works: Works) -> None:
-    token = admin_token(AdminSettings.load(), centre.store.path)
-    centre.routes.append(Route(PREFIX + "{rest:path}", build_app(centre.routers, token, centre.clock)))
+    store, clock = centre.store, centre.clock
+    monitor = Monitor(store, centre.intake, centre.standings, clock)
+    if not store.path:  # SQLite has one replica
+        centre.jobs.append(monitor.sharing)
+    served = Served(
+        port=split_address(ListenSettings.load().addr)[1],
+        torznab=bool(TorznabSettings.load().torznab_token),
+        webhook=bool(WantedSettings.load().webhook_token),
+    )
+    centre.services.append(Service(HealthServiceASGIApplication, HealthHandler(monitor, served)))
+
+    token = admin_token(AdminSettings.load(), store.path)
+    app = build_app([*centre.routers, releases.router(store, works, clock)], token, clock)
+    centre.routes.append(Route(PREFIX + "{rest:path}", app))

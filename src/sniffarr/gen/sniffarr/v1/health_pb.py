@@ -170,23 +170,35 @@ class HeartbeatRequest(Message[_HeartbeatRequestFields]):
 
         crawler: Crawler | None
 
-_HeartbeatResponseFields: TypeAlias = NoReturn
+_HeartbeatResponseFields: TypeAlias = Literal["stored_last_minute"]
 
 class HeartbeatResponse(Message[_HeartbeatResponseFields]):
     """
     ```proto
     message sniffarr.v1.HeartbeatResponse
     ```
+
+    Attributes:
+        stored_last_minute:
+            Releases that the index stored in the last minute, from all sources.
+
+            ```proto
+            int64 stored_last_minute = 1;
+            ```
     """
 
-    __slots__ = ()
+    __slots__ = ("stored_last_minute",)
 
     if TYPE_CHECKING:
 
         def __init__(
             self,
+            *,
+            stored_last_minute: int = 0,
         ) -> None:
             pass
+
+        stored_last_minute: int
 
 _HealthRequestFields: TypeAlias = NoReturn
 
@@ -206,7 +218,7 @@ class HealthRequest(Message[_HealthRequestFields]):
         ) -> None:
             pass
 
-_HealthResponseFields: TypeAlias = Literal["findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at"]
+_HealthResponseFields: TypeAlias = Literal["findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at", "stored_last_minute"]
 
 class HealthResponse(Message[_HealthResponseFields]):
     """
@@ -226,7 +238,7 @@ class HealthResponse(Message[_HealthResponseFields]):
             repeated sniffarr.v1.CrawlerHealth crawlers = 2;
             ```
         services:
-            As the replica that answers has found them.
+            As the replicas of the API have found them.
 
             ```proto
             repeated sniffarr.v1.ServiceHealth services = 3;
@@ -249,9 +261,13 @@ class HealthResponse(Message[_HealthResponseFields]):
             ```proto
             optional google.protobuf.Timestamp checked_at = 7;
             ```
+        stored_last_minute:
+            ```proto
+            int64 stored_last_minute = 8;
+            ```
     """
 
-    __slots__ = ("findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at")
+    __slots__ = ("findings", "crawlers", "services", "torznab", "webhook", "port", "checked_at", "stored_last_minute")
 
     if TYPE_CHECKING:
 
@@ -265,6 +281,7 @@ class HealthResponse(Message[_HealthResponseFields]):
             webhook: Endpoint | None = None,
             port: int = 0,
             checked_at: Timestamp | None = None,
+            stored_last_minute: int = 0,
         ) -> None:
             pass
 
@@ -275,6 +292,7 @@ class HealthResponse(Message[_HealthResponseFields]):
         webhook: Endpoint | None
         port: int
         checked_at: Timestamp | None
+        stored_last_minute: int
 
 _CrawlerHealthFields: TypeAlias = Literal["crawler", "heard_at", "silent"]
 
@@ -585,7 +603,7 @@ class Cause(Enum):
 
 
 _DESC = file_desc(
-    b'\n\x18sniffarr/v1/health.proto\x12\x0bsniffarr.v1\x1a\x1fgoogle/protobuf/timestamp.proto"\xff\x03\n\x07Crawler\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n\x06sniffs\x18\x02 \x01(\x08R\x06sniffs\x12\x18\n\x07fetches\x18\x03 \x01(\x08R\x07fetches\x12\x16\n\x06probes\x18\x04 \x01(\x08R\x06probes\x12%\n\x0euptime_seconds\x18\x05 \x01(\x03R\ruptimeSeconds\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x12%\n\x0epublic_address\x18\x07 \x01(\tR\rpublicAddress\x12\x1c\n\treachable\x18\x08 \x01(\x08R\treachable\x12\x14\n\x05nodes\x18\t \x01(\x03R\x05nodes\x12,\n\x12queries_per_minute\x18\n \x01(\x03R\x10queriesPerMinute\x12,\n\x12replies_per_minute\x18\x0b \x01(\x03R\x10repliesPerMinute\x120\n\x14sightings_per_minute\x18\x0c \x01(\x03R\x12sightingsPerMinute\x12.\n\x13attempts_per_minute\x18\r \x01(\x03R\x11attemptsPerMinute\x12,\n\x12fetches_per_minute\x18\x0e \x01(\x03R\x10fetchesPerMinute\x12\x18\n\x07trouble\x18\x0f \x01(\tR\x07trouble"B\n\x10HeartbeatRequest\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler"\x13\n\x11HeartbeatResponse"\x0f\n\rHealthRequest"\xe3\x02\n\x0eHealthResponse\x120\n\x08findings\x18\x01 \x03(\x0b2\x14.sniffarr.v1.FindingR\x08findings\x126\n\x08crawlers\x18\x02 \x03(\x0b2\x1a.sniffarr.v1.CrawlerHealthR\x08crawlers\x126\n\x08services\x18\x03 \x03(\x0b2\x1a.sniffarr.v1.ServiceHealthR\x08services\x12/\n\x07torznab\x18\x04 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07torznab\x12/\n\x07webhook\x18\x05 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07webhook\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x129\n\nchecked_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcheckedAt"\x8e\x01\n\rCrawlerHealth\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler\x125\n\x08heard_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x07heardAt\x12\x16\n\x06silent\x18\x03 \x01(\x08R\x06silent"\xb9\x01\n\rServiceHealth\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05error\x18\x02 \x01(\tR\x05error\x12=\n\x0clast_success\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0blastSuccess\x12?\n\rfailing_since\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0cfailingSince"a\n\x08Endpoint\x12\x18\n\x07enabled\x18\x01 \x01(\x08R\x07enabled\x12;\n\x0blast_called\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\nlastCalled"\x80\x01\n\x07Finding\x12(\n\x05cause\x18\x01 \x01(\x0e2\x12.sniffarr.v1.CauseR\x05cause\x121\n\x08severity\x18\x02 \x01(\x0e2\x15.sniffarr.v1.SeverityR\x08severity\x12\x18\n\x07subject\x18\x03 \x01(\tR\x07subject*c\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_NOTE\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x14\n\x10SEVERITY_PROBLEM\x10\x03*\xd8\x03\n\x05Cause\x12\x15\n\x11CAUSE_UNSPECIFIED\x10\x00\x12\x14\n\x10CAUSE_NO_CRAWLER\x10\x01\x12\x14\n\x10CAUSE_NO_SNIFFER\x10\x02\x12\x14\n\x10CAUSE_NO_FETCHER\x10\x03\x12\x17\n\x13CAUSE_INTAKE_PAUSED\x10\x04\x12\x10\n\x0cCAUSE_SILENT\x10\x05\x12\x12\n\x0eCAUSE_STARTING\x10\x06\x12\x14\n\x10CAUSE_NO_REPLIES\x10\x07\x12\x15\n\x11CAUSE_FEW_REPLIES\x10\x08\x12\x17\n\x13CAUSE_SOCKET_ERRORS\x10\t\x12\x14\n\x10CAUSE_OVERLOADED\x10\n\x12\x16\n\x12CAUSE_NO_SIGHTINGS\x10\x0b\x12\x15\n\x11CAUSE_NO_METADATA\x10\x0c\x12\x15\n\x11CAUSE_PORT_CLOSED\x10\r\x12\x1d\n\x19CAUSE_SERVICE_REFUSES_KEY\x10\x0e\x12\x1d\n\x19CAUSE_SERVICE_UNREACHABLE\x10\x0f\x12\x1d\n\x19CAUSE_SERVICE_RATE_LIMITS\x10\x10\x12\x17\n\x13CAUSE_SERVICE_FAILS\x10\x11\x12\x1f\n\x1bCAUSE_SERVICE_WRONG_ADDRESS\x10\x122\x9e\x01\n\rHealthService\x12J\n\tHeartbeat\x12\x1d.sniffarr.v1.HeartbeatRequest\x1a\x1e.sniffarr.v1.HeartbeatResponse\x12A\n\x06Health\x12\x1a.sniffarr.v1.HealthRequest\x1a\x1b.sniffarr.v1.HealthResponseb\x06proto3',
+    b'\n\x18sniffarr/v1/health.proto\x12\x0bsniffarr.v1\x1a\x1fgoogle/protobuf/timestamp.proto"\xff\x03\n\x07Crawler\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n\x06sniffs\x18\x02 \x01(\x08R\x06sniffs\x12\x18\n\x07fetches\x18\x03 \x01(\x08R\x07fetches\x12\x16\n\x06probes\x18\x04 \x01(\x08R\x06probes\x12%\n\x0euptime_seconds\x18\x05 \x01(\x03R\ruptimeSeconds\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x12%\n\x0epublic_address\x18\x07 \x01(\tR\rpublicAddress\x12\x1c\n\treachable\x18\x08 \x01(\x08R\treachable\x12\x14\n\x05nodes\x18\t \x01(\x03R\x05nodes\x12,\n\x12queries_per_minute\x18\n \x01(\x03R\x10queriesPerMinute\x12,\n\x12replies_per_minute\x18\x0b \x01(\x03R\x10repliesPerMinute\x120\n\x14sightings_per_minute\x18\x0c \x01(\x03R\x12sightingsPerMinute\x12.\n\x13attempts_per_minute\x18\r \x01(\x03R\x11attemptsPerMinute\x12,\n\x12fetches_per_minute\x18\x0e \x01(\x03R\x10fetchesPerMinute\x12\x18\n\x07trouble\x18\x0f \x01(\tR\x07trouble"B\n\x10HeartbeatRequest\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler"A\n\x11HeartbeatResponse\x12,\n\x12stored_last_minute\x18\x01 \x01(\x03R\x10storedLastMinute"\x0f\n\rHealthRequest"\x91\x03\n\x0eHealthResponse\x120\n\x08findings\x18\x01 \x03(\x0b2\x14.sniffarr.v1.FindingR\x08findings\x126\n\x08crawlers\x18\x02 \x03(\x0b2\x1a.sniffarr.v1.CrawlerHealthR\x08crawlers\x126\n\x08services\x18\x03 \x03(\x0b2\x1a.sniffarr.v1.ServiceHealthR\x08services\x12/\n\x07torznab\x18\x04 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07torznab\x12/\n\x07webhook\x18\x05 \x01(\x0b2\x15.sniffarr.v1.EndpointR\x07webhook\x12\x12\n\x04port\x18\x06 \x01(\x05R\x04port\x129\n\nchecked_at\x18\x07 \x01(\x0b2\x1a.google.protobuf.TimestampR\tcheckedAt\x12,\n\x12stored_last_minute\x18\x08 \x01(\x03R\x10storedLastMinute"\x8e\x01\n\rCrawlerHealth\x12.\n\x07crawler\x18\x01 \x01(\x0b2\x14.sniffarr.v1.CrawlerR\x07crawler\x125\n\x08heard_at\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\x07heardAt\x12\x16\n\x06silent\x18\x03 \x01(\x08R\x06silent"\xb9\x01\n\rServiceHealth\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05error\x18\x02 \x01(\tR\x05error\x12=\n\x0clast_success\x18\x03 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0blastSuccess\x12?\n\rfailing_since\x18\x04 \x01(\x0b2\x1a.google.protobuf.TimestampR\x0cfailingSince"a\n\x08Endpoint\x12\x18\n\x07enabled\x18\x01 \x01(\x08R\x07enabled\x12;\n\x0blast_called\x18\x02 \x01(\x0b2\x1a.google.protobuf.TimestampR\nlastCalled"\x80\x01\n\x07Finding\x12(\n\x05cause\x18\x01 \x01(\x0e2\x12.sniffarr.v1.CauseR\x05cause\x121\n\x08severity\x18\x02 \x01(\x0e2\x15.sniffarr.v1.SeverityR\x08severity\x12\x18\n\x07subject\x18\x03 \x01(\tR\x07subject*c\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_NOTE\x10\x01\x12\x14\n\x10SEVERITY_WARNING\x10\x02\x12\x14\n\x10SEVERITY_PROBLEM\x10\x03*\xd8\x03\n\x05Cause\x12\x15\n\x11CAUSE_UNSPECIFIED\x10\x00\x12\x14\n\x10CAUSE_NO_CRAWLER\x10\x01\x12\x14\n\x10CAUSE_NO_SNIFFER\x10\x02\x12\x14\n\x10CAUSE_NO_FETCHER\x10\x03\x12\x17\n\x13CAUSE_INTAKE_PAUSED\x10\x04\x12\x10\n\x0cCAUSE_SILENT\x10\x05\x12\x12\n\x0eCAUSE_STARTING\x10\x06\x12\x14\n\x10CAUSE_NO_REPLIES\x10\x07\x12\x15\n\x11CAUSE_FEW_REPLIES\x10\x08\x12\x17\n\x13CAUSE_SOCKET_ERRORS\x10\t\x12\x14\n\x10CAUSE_OVERLOADED\x10\n\x12\x16\n\x12CAUSE_NO_SIGHTINGS\x10\x0b\x12\x15\n\x11CAUSE_NO_METADATA\x10\x0c\x12\x15\n\x11CAUSE_PORT_CLOSED\x10\r\x12\x1d\n\x19CAUSE_SERVICE_REFUSES_KEY\x10\x0e\x12\x1d\n\x19CAUSE_SERVICE_UNREACHABLE\x10\x0f\x12\x1d\n\x19CAUSE_SERVICE_RATE_LIMITS\x10\x10\x12\x17\n\x13CAUSE_SERVICE_FAILS\x10\x11\x12\x1f\n\x1bCAUSE_SERVICE_WRONG_ADDRESS\x10\x122\x9e\x01\n\rHealthService\x12J\n\tHeartbeat\x12\x1d.sniffarr.v1.HeartbeatRequest\x1a\x1e.sniffarr.v1.HeartbeatResponse\x12A\n\x06Health\x12\x1a.sniffarr.v1.HealthRequest\x1a\x1b.sniffarr.v1.HealthResponseb\x06proto3',
     [
         timestamp_pb.desc(),
     ],

@@ -1,0 +1,71 @@
+"""HealthService."""
+
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from sniffarr.api.rpc.services import Context
+from sniffarr.api.rpc.wire import timestamp
+from sniffarr.errors import InvalidInputError
+from sniffarr.gen.sniffarr.v1 import health_pb as pb
+from sniffarr.gen.sniffarr.v1.health_connect import HealthService
+from sniffarr.index.health.crawlers import Crawler
+from sniffarr.index.health.monitor import Monitor
+from sniffarr.index.health.services import OutsideService
+
+
+@dataclass(frozen=True)
+class Served:
+    """What the apps can connect to."""
+
+    port: int
+    torznab: bool
+    webhook: bool
+
+
+class HealthHandler(HealthService):
+    def __init__(self, monitor: Monitor, served: Served) -> None:
+        self._monitor = monitor
+        self._served = served
+
+    async def heartbeat(self, request: pb.HeartbeatRequest, ctx: Context, /) -> pb.HeartbeatResponse:
+        try:
+            crawler = Crawler.model_validate(request.crawler or pb.Crawler())
+        except ValidationError as error:
+            raise InvalidInputError(
+                f"crawler.{error.errors()[0]['loc'][0]} is missing or out of range"
+            ) from None
+        return pb.HeartbeatResponse(stored_last_minute=await self._monitor.hear(crawler))
+
+    async def health(self, request: pb.HealthRequest, ctx: Context, /) -> pb.HealthResponse:
+        picture, served = await self._monitor.picture(), self._served
+        return pb.HealthResponse(
+            findings=[
+                pb.Finding(cause=pb.Cause[cause.name], severity=pb.Severity[severity.name], subject=subject)
+                for severity, cause, subject in picture.findings
+            ],
+            crawlers=[
+                pb.CrawlerHealth(
+                    crawler=pb.Crawler(**heard.crawler.model_dump()),
+                    heard_at=timestamp(heard.at),
+                    silent=heard.silent,
+                )
+                for heard in picture.crawlers
+            ],
+            services=[_service(service) for service in picture.services],
+            torznab=pb.Endpoint(enabled=served.torznab, last_called=timestamp(picture.torznab_called)),
+            webhook=pb.Endpoint(enabled=served.webhook, last_called=timestamp(picture.webhook_called)),
+            port=served.port,
+            checked_at=timestamp(picture.at),
+            stored_last_minute=picture.stored_last_minute,
+        )
+
+
+def _service(service: OutsideService) -> pb.ServiceHealth:
+    failure, success = service.failure, service.last_success
+    return pb.ServiceHealth(
+        name=service.name,
+        error=failure.error if failure else "",
+        last_success=timestamp(int(success)) if success else None,
+        failing_since=timestamp(int(failure.since)) if failure else None,
+    )

@@ -1,0 +1,1 @@
+"""Why nothing is arriving: what crawlers and outside services report, and what follows from it."""
