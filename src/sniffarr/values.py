@@ -16,6 +16,7 @@ WEEK = 7 * DAY
 KIB = 1 << 10
 MIB = 1 << 20
 GIB = 1 << 30
+TIB = 1 << 40
 
 INFOHASH_BYTES = 20
 MAX_INT64 = (1 << 63) - 1
@@ -132,6 +133,15 @@ class TrackKind(Labelled):
     VIDEO = 1
     AUDIO = 2
     SUBTITLE = 3
+
+
+class ProbeOutcome(Labelled):
+    NO_PEERS = 1
+    TIMEOUT = 2
+    UNKNOWN = 3
+    RETURNED = 100
+    """The fetcher had trouble of its own, which says nothing of the release."""
+    TRACKS = 101
 
 
 class File(NamedTuple):

@@ -1,9 +1,61 @@
 """The probe RPCs of IngestService."""
 
+from sniffarr.api.rpc import wire
+from sniffarr.api.rpc.services import Context
+from sniffarr.errors import InvalidInputError
+from sniffarr.gen.sniffarr.v1 import ingest_pb as pb
+from sniffarr.gen.sniffarr.v1 import track_pb
 from sniffarr.gen.sniffarr.v1.ingest_connect import IngestService
 from sniffarr.index.probes import Probes
+from sniffarr.store.probes import Result
+from sniffarr.values import ProbeOutcome, Track, TrackKind
+
+_FAILURES = {
+    failure: ProbeOutcome(failure) for failure in pb.ProbeFailure if failure != pb.ProbeFailure.UNSPECIFIED
+}
 
 
 class ProbeCalls(IngestService):
     def __init__(self, probes: Probes) -> None:
         self._probes = probes
+
+    async def probe_task(self, request: pb.ProbeTaskRequest, ctx: Context, /) -> pb.ProbeTaskResponse:
+        if lease := await self._probes.lease():
+            task = pb.ProbeTask(infohash=lease.infohash, max_bytes=self._probes.max_bytes)
+            return pb.ProbeTaskResponse(task=task)
+        return pb.ProbeTaskResponse()
+
+    async def probe_result(self, request: pb.ProbeResultRequest, ctx: Context, /) -> pb.ProbeResultResponse:
+        await self._probes.record(wire.infohash(request.infohash), _result(request))
+        return pb.ProbeResultResponse()
+
+    async def probe_upload(self, request: pb.ProbeUploadRequest, ctx: Context, /) -> pb.ProbeUploadResponse:
+        await self._probes.uploaded(request.uploaded)
+        return pb.ProbeUploadResponse()
+
+
+def _result(request: pb.ProbeResultRequest) -> Result:
+    match request.outcome and request.outcome.value:
+        case pb.ProbedFile() as file:
+            tracks = list(map(_track, file.tracks))
+            return Result(ProbeOutcome.TRACKS, request.downloaded, file.path, file.format, tracks)
+        case pb.ProbeFailure() as failure if failure in _FAILURES:
+            return Result(_FAILURES[failure], request.downloaded)
+    raise InvalidInputError("a probe's result has a file or a known failure")
+
+
+def _track(track: track_pb.Track) -> Track:
+    if min(track.channels, track.width, track.height) < 0:
+        raise InvalidInputError("a track's channels, width or height is negative")
+    return Track(
+        kind=wire.enum(TrackKind, track.kind),
+        language=track.language,
+        language_bcp47=track.language_bcp47,
+        name=track.name,
+        codec=track.codec,
+        channels=track.channels,
+        width=track.width,
+        height=track.height,
+        hdr=track.hdr,
+        default=track.default,
+    )

@@ -2,22 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
 from sniffarr import names
 from sniffarr.store.records import AudioRecord, ReleaseRecord
+from sniffarr.tracks import spoken_in, spoken_language
 from sniffarr.values import Track, TrackKind
 
 _RUSSIAN = "ru"
 _NEARLY_SURE = 0.9
 _ENDS_IN_GROUP = re.compile(r"-[^\W_]{1,40}(\.\w{2,4})?$")
-
-
-class _Language(NamedTuple):
-    tag: str
-    code: str
-    english: str
 
 
 def title(record: ReleaseRecord, languages: Sequence[str]) -> str:
@@ -34,10 +27,10 @@ def spoken(record: ReleaseRecord) -> list[str]:
     The apps let this list replace what the title says, so there is none unless every track is known, and a
     marker's language is added: its audio may be in a file of its own.
     """
-    heard = [_language_of(track) for track in _audio_tracks(record)]
+    heard = [spoken_in(track) for track in _audio_tracks(record)]
     if not heard or None in heard:
         return []
-    heard += [_language(entry.language) for entry in record.audio if entry.marker]
+    heard += [spoken_language(entry.language) for entry in record.audio if entry.marker]
     return list(dict.fromkeys(language.english for language in heard if language))
 
 
@@ -45,7 +38,7 @@ def _markers(record: ReleaseRecord) -> list[str]:
     signs = next((entry for entry in record.audio if entry.language == _RUSSIAN), AudioRecord(_RUSSIAN))
     # With a hyphen, the end of a studio's name would be read as the release group.
     rus = f"RUS {', '.join(signs.studios).replace('-', ' ')}".strip()
-    heard = [(track, _language_of(track)) for track in _audio_tracks(record)]
+    heard = [(track, spoken_in(track)) for track in _audio_tracks(record)]
 
     if russian := [track for track, language in heard if language and language.tag == _RUSSIAN]:
         said = {label for track in russian for label in names.voice_labels(track.name)}
@@ -59,23 +52,3 @@ def _markers(record: ReleaseRecord) -> list[str]:
 
 def _audio_tracks(record: ReleaseRecord) -> list[Track]:
     return [track for track in record.tracks if track.kind == TrackKind.AUDIO]
-
-
-def _language_of(track: Track) -> _Language | None:
-    return _language(track.language_bcp47) or _language(track.language)
-
-
-@lru_cache(maxsize=1024)
-def _language(code: str) -> _Language | None:
-    # Imported here: both load large tables, and most indexes never probe.
-    import babel
-    import langcodes
-
-    try:
-        language = langcodes.Language.get(code)
-        if language.language in (None, "mul", "mis", "zxx"):
-            return None
-        tag = str(language.language)
-        return _Language(tag, language.to_alpha3(), babel.Locale("en").languages[tag])
-    except (ValueError, LookupError):
-        return None

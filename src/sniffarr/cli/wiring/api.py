@@ -67,7 +67,7 @@ async def running_api(api_token: SecretStr | None, clock: Clock) -> AsyncIterato
 async def _wire(centre: Centre) -> None:
     works = await wire_works(centre)
     probes = await wire_probes(centre)
-    peers = await wire_peers(centre, works)
+    peers = await wire_peers(centre, works, probes.daily_bytes)
     await wire_index(centre, works, peers, probes)
     backlog = await wire_backlog(centre)
     await wire_wanted(centre, backlog)

@@ -15,7 +15,7 @@ from sniffarr.index.popularity.settings import PopularitySettings
 from sniffarr.index.works import Works
 
 
-async def wire_peers(centre: Centre, works: Works, probe_daily_bytes: int = 0) -> Peers:
+async def wire_peers(centre: Centre, works: Works, probe_daily_bytes: int) -> Peers:
     store, clock, languages = centre.store, centre.clock, centre.names.audio_languages
     peers = Peers(store, PopularitySettings.load(), languages, clock)
     housekeeping = HousekeepingSettings.load()
