@@ -1,9 +1,13 @@
+import os
 import signal
 import socket
+import subprocess
+from pathlib import Path
 
 import pytest
 
-from tests.support.command import Sniffarr, run
+from tests.support import require
+from tests.support.command import COMMAND, Sniffarr, environment, run
 
 
 @pytest.mark.parametrize(
@@ -56,6 +60,18 @@ def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
     done = run("-api", SNIFFARR_DB=path)
     assert (done.returncode, done.stderr) == (1, "sniffarr: the database failed: file is not a database\n")
     assert path.read_text() == "not a database\n" * 100
+
+
+def test_a_read_only_database_is_named_and_left_as_it_was(sqlite_location):
+    path = Path(sqlite_location)
+    path.chmod(0o400)
+    as_a_user = [require("setpriv"), "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    done = subprocess.run(
+        [*as_a_user, COMMAND, "-api"], env=environment({"SNIFFARR_DB": path}), capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert f"{path} is read-only" in done.stderr
+    assert list(path.parent.iterdir()) == [path]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

@@ -1,13 +1,14 @@
 """One `-api` at a time uses a SQLite database."""
 
 import fcntl
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from sniffarr.errors import ConflictError
+from sniffarr.errors import ConflictError, UnavailableError
 from sniffarr.store.location import create_private
 
 
@@ -26,8 +27,16 @@ def _take(file: BinaryIO) -> bool:
     return True
 
 
+def _check_writable(database: Path) -> None:
+    """SQLite would not say which file it is, and would leave side files that are read-only too."""
+    for path in (database.parent, database, Path(f"{database}-wal"), Path(f"{database}-shm")):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise UnavailableError(f"{path} is read-only: check its owner, its mode and its mount")
+
+
 @contextmanager
 def owning(database: Path) -> Iterator[None]:
+    _check_writable(database)
     with _lock_file(database) as file:
         if not _take(file):
             time.sleep(0.1)  # it may only have been `is_owned`
