@@ -1,7 +1,7 @@
 """The geometry of the charts, in percent of their box. `macros/charts.html` draws them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sniffarr.ui.language import Language
@@ -19,10 +19,9 @@ class Columns(NamedTuple):
     """A round, even number that no column passes."""
 
 
-def columns(values: Sequence[Column]) -> Columns:
-    highest = max((column.value for column in values), default=0)
-    step = max(2, 10 ** (len(str(highest)) - 1))
-    return Columns(list(values), max(step, math.ceil(highest / step) * step))
+def _ceiling(highest: int) -> int:
+    step = max(2, int(10 ** (len(str(highest)) - 1)))
+    return max(step, math.ceil(highest / step) * step)
 
 
 def over_time(
@@ -34,4 +33,21 @@ def over_time(
         first, last = (words.day(now - age * DAY) for age in (newest + days_each - 1, newest))
         label = first if days_each == 1 else f"{first} – {last}"
         periods.append(Column(label, sum(newest_first[newest : newest + days_each])))
-    return columns(periods)
+    return Columns(periods, _ceiling(max(period.value for period in periods)))
+
+
+class Slice(NamedTuple):
+    label: str
+    value: int
+    start: float
+    length: float
+
+
+def ring(parts: Iterable[tuple[str, int]]) -> list[Slice]:
+    """The largest part first, and the empty ones left out."""
+    ordered = sorted((part for part in parts if part[1]), key=lambda part: -part[1])
+    total, start, slices = sum(value for _, value in ordered), 0.0, []
+    for label, value in ordered:
+        slices.append(Slice(label, value, start, 100 * value / total))
+        start += slices[-1].length
+    return slices

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from protobuf import Enum
+
 from sniffarr.gen.sniffarr.v1.browse_pb import Sort, Voice, Window
 from sniffarr.gen.sniffarr.v1.search_pb import Kind, Layer, Quality, VideoSource
+from sniffarr.ui import labels
 from sniffarr.ui.language import N_
 from sniffarr.ui.visit import Visit
 from sniffarr.values import GIB
@@ -14,6 +17,7 @@ PAGE = 50
 _MAX_NUMBER = 1_000_000
 
 T = TypeVar("T")
+E = TypeVar("E", bound=Enum)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,11 @@ class Choice(Generic[T]):
 
     name: str
     options: Mapping[str, tuple[T, str]]
+
+
+def _narrowing(name: str, values: Mapping[str, E], everything: E) -> Choice[E]:
+    listed = {key: (value, labels.message(value)) for key, value in values.items()}
+    return Choice(name, {"": (everything, N_("All"))} | listed)
 
 
 _RELEASE_SORTS = {"peers": (Sort.PEERS, N_("Most peers")), "size": (Sort.SIZE, N_("Largest"))}
@@ -46,34 +55,28 @@ WINDOW = Choice(
         "30d": (Window.MONTH, N_("30 days")),
     },
 )
-QUALITY = Choice(
+QUALITY = _narrowing(
     "quality",
     {
-        "": (Quality.UNSPECIFIED, N_("All")),
-        "2160p": (Quality(1), "2160p"),
-        "1080p": (Quality(2), "1080p"),
-        "720p": (Quality(3), "720p"),
-        "sd": (Quality.SD, "SD"),
+        "2160p": Quality.QUALITY_2160P,
+        "1080p": Quality.QUALITY_1080P,
+        "720p": Quality.QUALITY_720P,
+        "sd": Quality.SD,
     },
+    Quality.UNSPECIFIED,
 )
-SOURCE = Choice(
+SOURCE = _narrowing(
     "source",
     {
-        "": (VideoSource.UNSPECIFIED, N_("All")),
-        "web": (VideoSource.WEB, "WEB"),
-        "rip": (VideoSource.ENCODE, "Rip"),
-        "remux": (VideoSource.REMUX, "Remux"),
-        "disc": (VideoSource.DISC_IMAGE, N_("Disc")),
+        "web": VideoSource.WEB,
+        "rip": VideoSource.ENCODE,
+        "remux": VideoSource.REMUX,
+        "disc": VideoSource.DISC_IMAGE,
     },
+    VideoSource.UNSPECIFIED,
 )
-LAYER = Choice(
-    "layer",
-    {
-        "": (Layer.UNSPECIFIED, N_("All")),
-        "rules": (Layer.RULES, N_("Rules")),
-        "reuse": (Layer.REUSE, N_("Same title")),
-        "jev": (Layer.CLASSIFIER, "Jev"),
-    },
+LAYER = _narrowing(
+    "layer", {"rules": Layer.RULES, "reuse": Layer.REUSE, "jev": Layer.CLASSIFIER}, Layer.UNSPECIFIED
 )
 VOICE = Choice(
     "voice",
@@ -92,8 +95,8 @@ class Filters:
         self._visit = visit
         self.shown: dict[str, str] = {}
         self.options: dict[str, dict[str, str]] = {}
-        self.narrowing = 0
-        """How many of the filters read so far leave releases out."""
+        self.narrowed = False
+        """One of the filters read so far leaves releases out."""
 
     def choice(self, choice: Choice[T]) -> T:
         given, default = self._given(choice.name).lower(), next(iter(choice.options))
@@ -134,7 +137,7 @@ class Filters:
 
     def _show(self, name: str, value: str, narrows: bool) -> None:
         self.shown[name] = value
-        self.narrowing += narrows
+        self.narrowed |= narrows
 
     def _given(self, name: str) -> str:
         return self._visit.request.query_params.get(name, "").strip()

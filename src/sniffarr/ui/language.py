@@ -7,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 from babel import Locale, dates, numbers, units
+from babel.core import get_global
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
@@ -90,6 +91,11 @@ class Language:
         """Rounded to its largest unit: 3 hours."""
         return dates.format_timedelta(timedelta(seconds=seconds), threshold=1, locale=self.locale)
 
+    def minutes(self, minutes: int) -> str:
+        """A running time: 1 hr 57 min."""
+        parts = zip(divmod(minutes, 60), ("duration-hour", "duration-minute"), strict=True)
+        return " ".join(units.format_unit(n, unit, "short", locale=self.locale) for n, unit in parts if n)
+
     def relative(self, seconds: float) -> str:
         """In 3 hours, or for a negative number 3 hours ago."""
         if -MINUTE < seconds < 1:
@@ -107,7 +113,9 @@ class Language:
         return f"{self.date(moment)}, {to_datetime(moment).astimezone(UTC):%H:%M} UTC"
 
     def language_name(self, tag: str) -> str:
-        name: str = self.locale.languages.get(tag.partition("-")[0].lower(), tag)
+        """Of a BCP 47 tag, or of a three-letter code as media files carry."""
+        code = tag.partition("-")[0].lower()
+        name: str = self.locale.languages.get(get_global("language_aliases").get(code, code), tag)
         return name[:1].upper() + name[1:]
 
     def country_name(self, code: str) -> str:

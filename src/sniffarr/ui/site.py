@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -16,15 +16,16 @@ from sniffarr.gen.sniffarr.v1.browse_pb import SettingsResponse
 from sniffarr.gen.sniffarr.v1.health_connect import HealthServiceClient
 from sniffarr.remote.oidc import Locales
 from sniffarr.ui.assets import Assets
+from sniffarr.ui.labels import label
 from sniffarr.ui.language import LANGUAGES, Language, Moment, language, to_datetime
 from sniffarr.ui.settings import UiSettings
 from sniffarr.values import Clock
 
-_FORMATS = ("number", "compact", "percent", "size", "span", "day", "date", "datetime")
+_FORMATS = ("number", "compact", "percent", "size", "span", "minutes", "day", "date", "datetime")
 _NAMES = ("language_name", "country_name")
 # With these a name could pass "vkm.exe" off as "exe.mkv", or turn the rest of its line around.
 _REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
-_HUES = 12
+_HUES = 8
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Site:
         environment.filters |= {name: getattr(words, name) for name in _FORMATS + _NAMES}
         environment.filters |= {
             "ago": ago,
+            "label": partial(label, words),
             "iso": lambda moment: to_datetime(moment).isoformat(),
             "hue": lambda text: crc32(text.encode()) % _HUES,
         }

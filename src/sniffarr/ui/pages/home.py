@@ -10,13 +10,14 @@ from sniffarr.gen.sniffarr.v1.health_pb import HealthRequest
 from sniffarr.gen.sniffarr.v1.search_pb import Kind
 from sniffarr.ui import charts
 from sniffarr.ui.findings import explain
+from sniffarr.ui.labels import label
 from sniffarr.ui.visit import Visitor
 
 router = APIRouter()
 
 _DAYS = 30
 _WEEKS = 12
-_SHELF = 8
+_SHELF = 12
 
 
 @router.get("/")
@@ -35,6 +36,9 @@ async def home(visit: Visitor) -> Response:
         "findings": explain(health, words),
         "per_day": charts.over_time(stats.days, 1, _DAYS, counted_at, words),
         "per_week": charts.over_time(stats.days, 7, _WEEKS, counted_at, words),
+        "kinds": charts.ring((label(words, each.kind), each.count) for each in stats.kinds),
+        "sources": charts.ring((label(words, each.source), each.count) for each in stats.sources),
+        "layers": charts.ring((label(words, each.layer), each.count) for each in stats.layers),
     }
     if visit.wants("data"):
         return visit.fragment("data", **data)
