@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from opentelemetry.trace import SpanKind
 from pydantic import Field, SecretStr
 from starlette.requests import Request
 from starlette.responses import Response
@@ -19,6 +20,7 @@ from sniffarr.store import Store
 from sniffarr.store.meta import TORZNAB_CALLED, remember
 from sniffarr.store.records import ReleaseRecord
 from sniffarr.store.releases import mark_searched
+from sniffarr.telemetry import tracer
 from sniffarr.values import MINUTE, Clock
 
 _WRONG_KEY = 100
@@ -51,6 +53,7 @@ class Torznab:
         # The apps join their URL and API path as typed.
         return [Route(path, self._handle) for path in ("/torznab/api", "/torznab/api/", "/torznab//api")]
 
+    @tracer.start_as_current_span("GET /torznab/api", kind=SpanKind.SERVER)
     async def _handle(self, request: Request) -> Response:
         given = {name.lower(): value.strip() for name, value in request.query_params.items() if value.strip()}
         # A refusal has status 200, or the apps would not read its reason.

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request
+from opentelemetry import trace
 from pydantic import BaseModel, SecretStr
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -41,6 +42,8 @@ class _Gate:
         answer = self._app
         if scope["type"] == "http":
             request = Request(scope)
+            if scope["query_string"]:  # the apps take a key there, so sooner or later one is sent to us
+                trace.get_current_span().set_attribute("url.query", "REDACTED")
             try:
                 if (request.method, scope["path"]) not in OPEN:
                     self._access.admit(request)
@@ -86,7 +89,7 @@ def build_app(routers: Iterable[APIRouter], token: SecretStr, clock: Clock) -> F
         responses={"default": {"description": "What went wrong", "content": failure}},
         generate_unique_id_function=lambda route: route.name,
         max_body_size=MAX_BODY,
-        telemetry={"logs": False, "operation_spans": False},
+        telemetry={"logs": False, "operation_spans": False, "auto_configure": False},
     )
     for router in (access.router(), _system, *routers):
         app.include_router(router, prefix=PREFIX)

@@ -22,7 +22,10 @@ _RESULTS = {Outcome.DONE: "in_time", Outcome.FAILED: "failed"}
 _BY_RESULT = "By sniffarr.search.lazy.result: in_time, late, failed."
 
 _duration = meter.create_histogram(
-    "sniffarr.search.lazy.duration", "s", "How long searches waited for Jev and TMDB."
+    "sniffarr.search.lazy.duration",
+    "s",
+    "How long searches waited for Jev and TMDB.",
+    explicit_bucket_boundaries_advisory=[0.05, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10],
 )
 _classifications = meter.create_counter(
     "sniffarr.search.lazy.classifications", "{torrent}", f"Releases that searches showed to Jev. {_BY_RESULT}"
