@@ -6,11 +6,18 @@ import pkgutil
 import re
 import sys
 import tempfile
+from argparse import ArgumentParser
+from collections import defaultdict
+from contextlib import suppress
+from difflib import unified_diff
 from pathlib import Path
 from unittest import mock
 
+from fastapi.routing import iter_route_contexts
+
 import sniffarr
 import sniffarr.telemetry
+from sniffarr.cli.main import TOOLS
 from sniffarr.settings import Flags, Settings
 
 ROOT = Path(__file__).parents[1]
@@ -34,15 +41,21 @@ more flags as `make run FLAGS=-upnp`.
 The `OTEL_*` variables are in [telemetry](telemetry.md). Instances, policies and schedules of the
 [backlog](backlog.md) are kept in the database, and set in the UI or through `/api/v1`.
 """
-# The rest follow in the order of their modules.
-FIRST = (
-    "Components",
-    "CrawlFlags",
-    "ConnectionSettings",
-    "LogSettings",
-    "DatabaseSettings",
-    "ListenSettings",
-)
+# Sections go by their modules: these first, in this order, and then the rest.
+ORDER = ("cli", "client", "store", "api", "ui", "crawl", "names", "index", "backlog", "wanted", "snatch")
+METRICS = """\
+# Metrics
+
+These leave over OTLP, as [telemetry](telemetry.md) tells. A counter appears once it has counted something.
+[The backlog](backlog.md#metrics) has metrics of its own, for Prometheus.
+
+"""
+FROM_LIBRARIES = [
+    ("rpc.client.call.duration", "histogram", "s", "Time of each RPC at its caller. By rpc.method"),
+    ("rpc.server.call.duration", "histogram", "s", "Time of each RPC in the API. By rpc.method"),
+    ("http.server.request.duration", "histogram", "s", "Time of each page and /api/v1 call. By http.route"),
+    ("http.server.active_requests", "gauge", "{request}", "Pages and /api/v1 calls being answered"),
+]
 
 
 def table(head, rows):
@@ -51,31 +64,61 @@ def table(head, rows):
 
 
 def sentence(text):
-    return " ".join((text or "").split()).rstrip(".")
+    text = " ".join(text.split()).rstrip(".")
+    return text[:1].upper() + text[1:]
+
+
+def required(text, of):
+    return sentence(text or "") or sys.exit(f"{of} has no description")
 
 
 def import_everything():
     """Gives the calls with which the modules made their instruments."""
     with mock.patch.object(sniffarr.telemetry, "meter") as meter:
         for module in pkgutil.walk_packages(sniffarr.__path__, "sniffarr."):
-            if ".migrations" not in module.name:
+            if not re.search(r"\.migrations\.|__main__", module.name):
                 importlib.import_module(module.name)
     return meter.method_calls
 
 
+def descendants(model):
+    return [each for child in model.__subclasses__() for each in (child, *descendants(child))]
+
+
+def place(model):
+    package = model.__module__.split(".")[1]
+    rank = ORDER.index(package) if package in ORDER else len(ORDER)
+    return issubclass(model, Settings), rank, model.__module__
+
+
 def configuration():
-    models = [*Flags.__subclasses__(), *Settings.__subclasses__()]
-    models.sort(key=lambda m: (FIRST.index(m.__name__) if m.__name__ in FIRST else len(FIRST), m.__module__))
-    text = CONFIGURATION
-    for model in models:
-        rows = [
-            [f"`{model.spelling(name)}`", _default(field), sentence(field.description)]
-            for name, field in model.model_fields.items()
-        ]
-        assert all(row[2] for row in rows), f"a field of {model.__name__} has no description"
-        head = ["Flag" if issubclass(model, Flags) else "Variable", "Default", "Meaning"]
-        text += f"\n## {sentence(model.__doc__.splitlines()[0])}\n\n{table(head, rows)}"
-    return text
+    of_tools = {f"sniffarr.cli.{module}" for module, _ in TOOLS.values()}
+    sections = defaultdict(dict)
+    for model in sorted([*descendants(Flags), *descendants(Settings)], key=place):
+        if model.__module__ in of_tools:
+            continue
+        head = sentence(model.__doc__.splitlines()[0]), "Flag" if issubclass(model, Flags) else "Variable"
+        for name, field in model.model_fields.items():
+            spelling = model.spelling(name)
+            sections[head][name] = [f"`{spelling}`", _default(field), required(field.description, spelling)]
+    tables = (
+        f"\n## {title}\n\n{table([kind, 'Default', 'Meaning'], rows.values())}"
+        for (title, kind), rows in sections.items()
+    )
+    return CONFIGURATION + "".join(tables) + "\n## Tools\n\n" + table(["Command", "Meaning"], tools())
+
+
+def tools():
+    for name, (module, summary) in TOOLS.items():
+        yield [f"`sniffarr {name}`", sentence(summary)]
+        with mock.patch.object(ArgumentParser, "print_help", autospec=True) as asked, suppress(SystemExit):
+            importlib.import_module(f"sniffarr.cli.{module}").run(["-h"])
+        for action in asked.call_args.args[0]._actions[1:]:
+            spelling = (
+                f"sniffarr {name} {action.option_strings[0] if action.option_strings else action.metavar}"
+            )
+            meaning = action.help or (action.choices and f"one of {', '.join(action.choices)}")
+            yield [f"`{spelling}`", required(meaning, spelling)]
 
 
 def _default(field):
@@ -86,7 +129,7 @@ def _default(field):
 
 
 def metrics(calls):
-    rows = []
+    found = list(FROM_LIBRARIES)
     for method, arguments, named in calls:
         names = (
             ("name", "callbacks", "unit", "description")
@@ -95,12 +138,20 @@ def metrics(calls):
         )
         given = dict(zip(names, arguments, strict=False)) | named
         kind = method.removeprefix("create_").removeprefix("observable_").replace("up_down_counter", "gauge")
-        rows.append([f"`{given['name']}`", kind, f"`{given['unit']}`", sentence(given["description"])])
-    return (
-        "# Metrics\n\nThese leave over OTLP, as [telemetry](telemetry.md) tells. Every RPC is also timed at both ends,\n"
-        "as `rpc.client.call.duration` and `rpc.server.call.duration`. [The backlog](backlog.md#metrics) has its own,\n"
-        "for Prometheus.\n\n" + table(["Metric", "Type", "Unit", "Meaning"], sorted(rows))
-    )
+        found.append((given["name"], kind, given["unit"], given.get("description")))
+    rows = [
+        [f"`{name}`", kind, f"`{unit}`", required(text, name)] for name, kind, unit, text in sorted(found)
+    ]
+    return METRICS + table(["Metric", "Type", "Unit", "Meaning"], rows)
+
+
+def pages():
+    from sniffarr.ui.app import build_ui  # not before `import_everything`
+
+    methods = defaultdict(set)
+    for route in iter_route_contexts(build_ui(mock.Mock()).routes):
+        methods[route.path_format] |= route.methods
+    return [[f"`{path}`", ", ".join(sorted(methods[path]))] for path in sorted(methods)]
 
 
 def routes(openapi):
@@ -111,21 +162,23 @@ def routes(openapi):
                 r"((?: *//.*\n)*) *rpc (\w+)\((stream )?\w+\) returns \((stream )?", body
             ):
                 form = "streams both ways" if down else "client stream" if up else "unary"
-                rpcs.append([f"`{service}/{name}`", form, sentence(comment.replace("//", ""))])
+                rpcs.append([f"`{service}/{name}`", form, required(comment.replace("//", ""), name)])
     operations = [
         [
             f"`{method.upper()} {path}`",
-            sentence(operation.get("description", operation["summary"]).split("\n\n")[0]),
+            sentence(operation.get("description", operation["summary"].lower()).split("\n\n")[0]),
         ]
         for path, methods in openapi["paths"].items()
         for method, operation in methods.items()
     ]
     return (
-        "# RPCs and routes\n\n[The API](api.md) tells how to call them, and [the UI](ui.md) lists its pages.\n\n"
+        "# RPCs and routes\n\n[The API](api.md) tells how to call them, and [the UI](ui.md) what its pages show.\n\n"
         "## RPCs\n\nAll are in the package `sniffarr.v1`. Their messages are in [proto/](../proto/sniffarr/v1).\n\n"
         + table(["RPC", "Form", "Purpose"], rpcs)
         + "\n## `/api/v1`\n\n`GET /api/v1/openapi.json` has every field.\n\n"
         + table(["Route", "Purpose"], operations)
+        + "\n## The UI\n\nAll are under `SNIFFARR_UI_BASE`.\n\n"
+        + table(["Path", "Methods"], pages())
     )
 
 
@@ -141,17 +194,17 @@ async def openapi_document():
 def main():
     calls = import_everything()
     openapi = asyncio.run(openapi_document())
-    pages = {
+    texts = {
         "configuration.md": configuration(),
         "metrics.md": metrics(calls),
         "routes.md": routes(openapi),
     }
-    for name, text in pages.items():
+    for name, text in texts.items():
         path = ROOT / "docs" / name
         if "--check" not in sys.argv:
             path.write_text(NOTICE + text)
-        elif path.read_text() != NOTICE + text:
-            sys.exit(f"docs/{name} is out of date: run make docs")
+        elif stale := list(unified_diff(path.read_text().splitlines(), (NOTICE + text).splitlines(), n=0)):
+            sys.exit("\n".join([f"docs/{name} is out of date: run make docs", *stale[2:]]))
 
 
 if __name__ == "__main__":

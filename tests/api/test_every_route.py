@@ -2,6 +2,8 @@
 
 import re
 from contextlib import asynccontextmanager
+from pathlib import Path
+from posixpath import normpath
 from unittest import mock
 
 from fastapi import FastAPI
@@ -68,6 +70,13 @@ async def test_without_a_token_only_the_listed_routes_answer(sqlite_location):
         path for path, answer in answers if answer.status_code != 401 and 'code="100"' not in answer.text
     }
     assert admitted == OPEN
+
+
+async def test_the_manual_names_every_path_that_is_not_in_the_generated_reference(sqlite_location):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    async with walked(sqlite_location) as (_, routes):
+        paths = {normpath(path) for _, path in routes if not path.startswith(("/api/v1/", "/sniffarr.v1."))}
+    assert [path for path in paths if f"`{path}`" not in manual] == []
 
 
 async def test_with_every_token_no_answer_and_no_log_line_holds_a_secret(sqlite_location):

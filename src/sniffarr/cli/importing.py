@@ -33,7 +33,7 @@ _NOT_TEXT = {
 
 def run(argv: list[str]) -> int:
     parser = Parser("import", __doc__)
-    parser.add_argument("file", metavar="FILE", help="or - for JSON Lines on standard input")
+    parser.add_argument("file", metavar="FILE", help="the file, or - for JSON Lines on standard input")
     name = parser.parse_args(argv).file
     settings = NameSettings.load()
     admission = Admission(settings, AdmissionSettings.load())

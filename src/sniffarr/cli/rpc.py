@@ -40,17 +40,33 @@ def _methods() -> dict[str, bool]:
 
 def _arguments(argv: list[str]) -> argparse.Namespace:
     parser = Parser("rpc", __doc__)
-    parser.add_argument("method", nargs="?", metavar="SERVICE/METHOD")
-    parser.add_argument("request", nargs="?", metavar="JSON", help="- or nothing reads standard input")
+    parser.add_argument("method", nargs="?", metavar="SERVICE/METHOD", help="such as SearchService/Search")
+    parser.add_argument(
+        "request", nargs="?", metavar="JSON", help="the request; - or nothing reads standard input"
+    )
     parser.add_argument("-l", action="store_true", help="list the methods")
     parser.add_argument("-v", action="store_true", help="tell the method, URL and time on standard error")
     parser.add_argument("--url", "-url", type=_checked(BaseUrl), help="the API's address")
-    parser.add_argument("--timeout", "-timeout", type=_checked(Period), default="30s", help="default: 30s")
+    parser.add_argument(
+        "--timeout",
+        "-timeout",
+        type=_checked(Period),
+        default="30s",
+        help="the wait for the answer; default: 30s",
+    )
     parser.add_argument(
         "--context", "-context", default="", help="the kube context; default: the current one"
     )
-    parser.add_argument("-n", "--namespace", "-namespace", default="sniffarr", help="default: sniffarr")
-    parser.add_argument("--release", "-release", default="sniffarr", help="default: sniffarr")
+    parser.add_argument(
+        "-n",
+        "--namespace",
+        "-namespace",
+        default="sniffarr",
+        help="the Helm release's namespace; default: sniffarr",
+    )
+    parser.add_argument(
+        "--release", "-release", default="sniffarr", help="the Helm release; default: sniffarr"
+    )
     return parser.parse_intermixed_args(argv)
 
 

@@ -35,33 +35,57 @@ class BrowseService(Protocol):
     The store as the web UI shows it. Nothing is classified first.
     """
     async def search_titles(self, request: SearchTitlesRequest, ctx: RequestContext[SearchTitlesRequest, SearchTitlesResponse], /) -> SearchTitlesResponse:
+        """
+        Works by the words of their titles: ours first, then what only TMDB has.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def title(self, request: TitleRequest, ctx: RequestContext[TitleRequest, TitleResponse], /) -> TitleResponse:
         """
-        A local work that was matched since answers with the work it became.
+        One work. A local work that was matched since answers with the work it became.
         """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def title_releases(self, request: TitleReleasesRequest, ctx: RequestContext[TitleReleasesRequest, TitleReleasesResponse], /) -> TitleReleasesResponse:
+        """
+        A page of one work's releases.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def torrents(self, request: TorrentsRequest, ctx: RequestContext[TorrentsRequest, TorrentsResponse], /) -> TorrentsResponse:
+        """
+        A page of all releases, filtered and sorted.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def card(self, request: CardRequest, ctx: RequestContext[CardRequest, CardResponse], /) -> CardResponse:
+        """
+        All that is known of one release.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def stats(self, request: StatsRequest, ctx: RequestContext[StatsRequest, StatsResponse], /) -> StatsResponse:
+        """
+        The index in numbers, and its growth by day.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def home(self, request: HomeRequest, ctx: RequestContext[HomeRequest, HomeResponse], /) -> HomeResponse:
+        """
+        The counts that the home page shows.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def top(self, request: TopRequest, ctx: RequestContext[TopRequest, TopResponse], /) -> TopResponse:
+        """
+        The works with the most peers in a day, a week or a month.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def settings(self, request: SettingsRequest, ctx: RequestContext[SettingsRequest, SettingsResponse], /) -> SettingsResponse:
+        """
+        What a UI must know of the API's configuration.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     @classmethod
@@ -205,6 +229,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> SearchTitlesResponse:
+        """
+        Works by the words of their titles: ours first, then what only TMDB has.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -226,7 +253,7 @@ class BrowseServiceClient(ConnectClient):
         timeout_ms: int | None = None,
     ) -> TitleResponse:
         """
-        A local work that was matched since answers with the work it became.
+        One work. A local work that was matched since answers with the work it became.
         """
         return await self.execute_unary(
             request=request,
@@ -248,6 +275,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> TitleReleasesResponse:
+        """
+        A page of one work's releases.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -268,6 +298,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> TorrentsResponse:
+        """
+        A page of all releases, filtered and sorted.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -288,6 +321,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> CardResponse:
+        """
+        All that is known of one release.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -308,6 +344,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> StatsResponse:
+        """
+        The index in numbers, and its growth by day.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -328,6 +367,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> HomeResponse:
+        """
+        The counts that the home page shows.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -348,6 +390,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> TopResponse:
+        """
+        The works with the most peers in a day, a week or a month.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
@@ -368,6 +413,9 @@ class BrowseServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> SettingsResponse:
+        """
+        What a UI must know of the API's configuration.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(

@@ -65,6 +65,9 @@ class IngestService(Protocol):
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def probe_result(self, request: ProbeResultRequest, ctx: RequestContext[ProbeResultRequest, ProbeResultResponse], /) -> ProbeResultResponse:
+        """
+        Ends a probe, with the tracks that it found or why it found none.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def probe_upload(self, request: ProbeUploadRequest, ctx: RequestContext[ProbeUploadRequest, ProbeUploadResponse], /) -> ProbeUploadResponse:
@@ -307,6 +310,9 @@ class IngestServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> ProbeResultResponse:
+        """
+        Ends a probe, with the tracks that it found or why it found none.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(

@@ -36,6 +36,9 @@ class PushService(Protocol):
     pushes, checks each with the app and sends it. Both calls renew the lease, and need the same access as it.
     """
     async def list_pushable(self, request: ListPushableRequest, ctx: RequestContext[ListPushableRequest, ListPushableResponse], /) -> ListPushableResponse:
+        """
+        The items that a run could push, and how many pushes it has left.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def push_item(self, request: PushItemRequest, ctx: RequestContext[PushItemRequest, PushItemResponse], /) -> PushItemResponse:
@@ -109,6 +112,9 @@ class PushServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> ListPushableResponse:
+        """
+        The items that a run could push, and how many pushes it has left.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(

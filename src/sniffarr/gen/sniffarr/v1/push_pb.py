@@ -66,7 +66,7 @@ class ListPushableResponse(Message[_ListPushableResponseFields]):
             repeated int64 item_ids = 1 [packed = true];
             ```
         pushes_left:
-            What the hourly cap leaves.
+            What the hourly cap leaves, scaled by the free share of a bandwidth budget.
 
             ```proto
             int32 pushes_left = 2;

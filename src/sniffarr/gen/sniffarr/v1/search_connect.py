@@ -38,6 +38,9 @@ class SearchService(Protocol):
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def get(self, request: GetRequest, ctx: RequestContext[GetRequest, GetResponse], /) -> GetResponse:
+        """
+        One release, by its infohash.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     @classmethod
@@ -124,6 +127,9 @@ class SearchServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> GetResponse:
+        """
+        One release, by its infohash.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(

@@ -66,6 +66,9 @@ class WorkerService(Protocol):
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def complete_run(self, request: CompleteRunRequest, ctx: RequestContext[CompleteRunRequest, CompleteRunResponse], /) -> CompleteRunResponse:
+        """
+        Ends the run and its lease.
+        """
         raise ConnectError(Code.UNIMPLEMENTED, 'Not implemented')
 
     async def report_metrics(self, request: ReportMetricsRequest, ctx: RequestContext[ReportMetricsRequest, ReportMetricsResponse], /) -> ReportMetricsResponse:
@@ -309,6 +312,9 @@ class WorkerServiceClient(ConnectClient):
         headers: Headers | Mapping[str, str] | None = None, 
         timeout_ms: int | None = None,
     ) -> CompleteRunResponse:
+        """
+        Ends the run and its lease.
+        """
         return await self.execute_unary(
             request=request,
             method=MethodInfo(
