@@ -57,7 +57,7 @@ class Rig(httpx2.AsyncBaseTransport):
         self.apps = {}
         self.requests = []
         self.clients = {}
-        """What each download client reports, by host. One that is not here is unreachable."""
+        """Each download client's status or error, by host. One that is not here is unreachable."""
         self.observed = []
         self.http = httpx2.AsyncClient(transport=self)
         self.backlog = Backlog(Context(store, clock, self.sleep, Random(seed), self.http), self.observe)
@@ -75,9 +75,10 @@ class Rig(httpx2.AsyncBaseTransport):
 
     async def observe(self, kind, base_url, username, secret):
         self.observed.append((kind, base_url, username, secret))
-        if status := self.clients.get(urlsplit(base_url).hostname):
-            return status
-        raise RemoteError(Fault.CONNECT, "it cannot be reached")
+        answer = self.clients.get(urlsplit(base_url).hostname) or RemoteError(Fault.CONNECT, "it is down")
+        if isinstance(answer, RemoteError):
+            raise answer
+        return answer
 
     def serve(self, kind, **options):
         """A stand-in that is no instance yet."""

@@ -7,9 +7,10 @@ from structlog.testing import capture_logs
 from sniffarr.backlog import planner
 from sniffarr.backlog.instances import InstanceInput
 from sniffarr.errors import ConflictError
+from sniffarr.remote.faults import Fault, RemoteError
 from sniffarr.store.backlog import records
 from sniffarr.values import HOUR, MINUTE
-from tests.backlog.rig import IDLE
+from tests.backlog.rig import IDLE, Rig
 
 
 async def test_a_snatch_is_queued_once_the_refractory_period_has_passed(either):
@@ -172,6 +173,17 @@ async def test_a_download_client_defers_its_instance_with_one_event_each_way(rig
     assert told == ["snatch_deferred", "snatch_resumed"]
 
 
+async def test_an_instance_that_is_turned_off_is_no_longer_shown_as_held(rig):
+    radarr = await rig.add()
+    await rig.download_client()
+    del rig.clients["qbit"]
+    await rig.cycle()
+    assert (await rig.backlog.instances.get(radarr.id)).held_by_client
+
+    off = InstanceInput(kind="radarr", name="r", base_url=radarr.url, enabled=False)
+    assert (await rig.backlog.instances.update(radarr.id, off)).held_by_client == ""
+
+
 async def test_the_free_share_of_a_shared_clients_budget_scales_the_count(either):
     radarr = await either.add(items=20, missing_per_cycle=8)
     await either.download_client(bandwidth_budget_bps=1000)
@@ -194,3 +206,32 @@ async def test_a_client_is_asked_once_in_twenty_seconds_however_many_list_it(rig
         asked.append(len(rig.observed))
 
     assert asked == [1, 1, 2]
+
+
+async def test_a_client_that_would_ban_us_is_left_alone_until_a_test_passes_on_any_replica(rig, clock):
+    client = await rig.download_client()
+    rig.clients["qbit"] = RemoteError(Fault.REFUSED_KEY, "refused", retry_after=6 * HOUR)
+    asked = []
+    for seconds in (0, MINUTE, 5 * HOUR, HOUR):
+        await rig.cycle(seconds)
+        asked.append(len(rig.observed))
+    assert asked == [1, 1, 1, 2]
+
+    replica = Rig(rig.store, clock)
+    replica.clients["qbit"] = rig.clients["qbit"] = IDLE
+    await replica.backlog.download_clients.test(client.id)
+    clock.advance(MINUTE)
+    assert [status.reachable for status in await rig.backlog.download_clients.statuses()] == [True]
+
+
+async def test_the_health_page_hears_of_a_failing_client_until_it_is_deleted(rig):
+    client = await rig.download_client()
+    del rig.clients["qbit"]
+    await rig.cycle()
+    assert [(one.service, str(one.error)) for one in rig.backlog.foreplay.standings()] == [
+        ("qbit", "it is down")
+    ]
+
+    await rig.backlog.download_clients.delete(client.id)
+    await rig.cycle()
+    assert rig.backlog.foreplay.standings() == []

@@ -43,7 +43,7 @@ def _copy(provider: Provider, instance: Instance) -> DownloadClientInput | None:
                 "kind": provider.implementation,
                 "name": provider.name[:64] or provider.implementation,
                 "base_url": f"{origin}/{str(settings.get('urlBase', '')).strip('/')}",
-                "username": settings.get("username", ""),
+                "username": "" if settings.get("apiKey") else settings.get("username", ""),
                 "secret": settings.get("apiKey") or settings.get("password") or None,
             }
         )

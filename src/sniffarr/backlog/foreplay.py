@@ -11,15 +11,17 @@ from sqlalchemy import Row
 
 from sniffarr.backlog.context import Context
 from sniffarr.backlog.fields import Model, plain
-from sniffarr.errors import UnavailableError
 from sniffarr.remote import downloads
+from sniffarr.remote.faults import Fault, RemoteError, Standing
 from sniffarr.store.backlog import records
+from sniffarr.values import HOUR
 
 Observer = Callable[[str, str, str, str], Awaitable[downloads.ClientStatus]]
 """Takes a client's kind, URL, user name and secret."""
 
 CACHE_SECONDS = 20
 _TIMEOUT = 10
+_LONGEST_REST = 6 * HOUR
 
 
 class ClientStatus(Model):
@@ -83,44 +85,53 @@ class Verdicts:
         return min(self._by_instance[None] + self._by_instance.get(instance_id, []), key=lambda v: v.share)
 
 
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    status: ClientStatus
+    at: float
+    error: RemoteError | None
+
+    def holds_for(self, client: Row[Any], now: float) -> bool:
+        """A client may need to be left alone after a failure. A test that passes, on any replica, ends that."""
+        rest = self.error.retry_after if self.error and client.last_error else None
+        return 0 <= now - self.at < max(CACHE_SECONDS, min(rest or 0, _LONGEST_REST))
+
+
 class Foreplay:
     def __init__(self, context: Context, observe: Observer) -> None:
         self._context = context
         self._observe = observe
-        self._cache: dict[tuple[str, ...], tuple[float, ClientStatus]] = {}
+        self._cache: dict[tuple[str, ...], _Seen] = {}
+        self._standings: dict[tuple[str, ...], Standing] = {}
         self._refreshing = asyncio.Lock()
+
+    def standings(self) -> list[Standing]:
+        """Of the enabled clients, for the health page."""
+        return list(self._standings.values())
 
     async def probe(self, kind: str, base_url: str, username: str, secret: str, name: str) -> ClientStatus:
         """Ask a client now. One that fails gives a status that says why."""
-        seen: dict[str, Any]
-        try:
-            async with asyncio.timeout(_TIMEOUT):
-                status = await self._observe(kind, base_url, username, secret)
-            seen = asdict(status) | {"reachable": True, "version": plain(status.version, 100)}
-        except TimeoutError:
-            seen = {"reachable": False, "error": f"it gave no answer within {_TIMEOUT} s"}
-        except UnavailableError as error:
-            seen = {"reachable": False, "error": plain(str(error))}
-        about = {"client_id": None, "name": name, "kind": kind, "checked_at": self._context.now()}
-        return ClientStatus.model_validate(about | seen)
+        return (await self._ask(kind, base_url, username, secret, name)).status
 
     async def check(self, clients: Sequence[Row[Any]]) -> list[ClientStatus]:
         """Ask these clients now, and keep what they say. A client that several instances list is asked once."""
         logins = {_login(client): client for client in clients}
-        answers = await asyncio.gather(*(self.probe(*login, c.name) for login, c in logins.items()))
-        self._cache |= {login: (self._context.clock(), a) for login, a in zip(logins, answers, strict=True)}
+        answers = await asyncio.gather(*(self._ask(*login, c.name) for login, c in logins.items()))
+        for client, seen in zip(logins.values(), answers, strict=True):
+            self._keep(client, seen)
         statuses = [self._cached(client) for client in clients]
         if errors := {client.id: s.error for client, s in zip(clients, statuses, strict=True)}:
             await self._context.write(records.note_checks, errors)
         return statuses
 
     async def statuses(self) -> list[tuple[Row[Any], ClientStatus]]:
-        """Of the enabled clients, none older than 20 seconds."""
+        """Of the enabled clients. None is older than 20 seconds, unless asking again would do harm."""
         async with self._refreshing:
             clients = await self._context.store.read(records.download_clients.enabled)
-            now = self._context.clock()
-            self._cache = {k: seen for k, seen in self._cache.items() if 0 <= now - seen[0] < CACHE_SECONDS}
-            await self.check([client for client in clients if _login(client) not in self._cache])
+            for gone in self._cache.keys() - map(_login, clients):
+                del self._cache[gone]
+                self._standings.pop(gone, None)
+            await self.check([client for client in clients if not self._is_fresh(client)])
             return [(client, self._cached(client)) for client in clients]
 
     async def verdicts(self) -> Verdicts:
@@ -128,8 +139,39 @@ class Foreplay:
             (client.instance_id, judge(client, status)) for client, status in await self.statuses()
         )
 
+    async def _ask(self, kind: str, base_url: str, username: str, secret: str, name: str) -> _Seen:
+        fields: dict[str, Any] = {"client_id": None, "name": name, "kind": kind}
+        failure = None
+        try:
+            async with asyncio.timeout(_TIMEOUT):
+                status = await self._observe(kind, base_url, username, secret)
+            fields |= asdict(status) | {"version": plain(status.version, 100)}
+        except TimeoutError:
+            failure = RemoteError(Fault.TIMEOUT, f"{name} gave no answer within {_TIMEOUT} s")
+        except RemoteError as error:
+            failure = error
+        fields |= {"reachable": failure is None, "error": failure and plain(str(failure))}
+        now = self._context.now()
+        return _Seen(ClientStatus.model_validate(fields | {"checked_at": now}), now, failure)
+
+    def _keep(self, client: Row[Any], seen: _Seen) -> None:
+        self._cache[_login(client)] = seen
+        if client.enabled:
+            fresh = Standing(client.name, self._context.clock, first=0, longest=0)
+            standing = self._standings.setdefault(_login(client), fresh)
+            standing.service = client.name
+            if seen.error:
+                standing.failed(seen.error)
+            else:
+                standing.succeeded()
+
+    def _is_fresh(self, client: Row[Any]) -> bool:
+        seen = self._cache.get(_login(client))
+        return seen is not None and seen.holds_for(client, self._context.clock())
+
     def _cached(self, client: Row[Any]) -> ClientStatus:
-        return self._cache[_login(client)][1].model_copy(update={"client_id": client.id, "name": client.name})
+        status = self._cache[_login(client)].status
+        return status.model_copy(update={"client_id": client.id, "name": client.name})
 
 
 def _login(client: Row[Any]) -> tuple[str, str, str, str]:

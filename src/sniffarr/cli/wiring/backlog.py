@@ -21,4 +21,5 @@ async def wire_backlog(centre: Centre) -> Backlog:
     centre.services.append(Service(WorkerServiceASGIApplication, WorkerHandler(backlog), private=True))
     centre.routers.extend(routers(backlog))
     centre.routes.append(metrics_route(backlog, centre.api_token))
+    centre.standings.append(backlog.foreplay.standings)
     return backlog

@@ -1,22 +1,9 @@
-"""Download clients, which are observed and never driven."""
+"""Download clients, which are observed and never driven.
 
-from dataclasses import dataclass
+Each takes a few requests, made through `Service` for its bounds and its care with redirects.
+"""
 
-from sniffarr.errors import UnavailableError
+from sniffarr.remote.downloads.observer import Observer
+from sniffarr.remote.downloads.status import ClientStatus
 
-
-@dataclass(frozen=True, slots=True)
-class ClientStatus:
-    """Rates are bytes a second. `active` counts downloads under way, `queued` those waiting for a slot."""
-
-    paused: bool
-    active: int
-    queued: int
-    download_rate_bps: int
-    upload_rate_bps: int
-    version: str
-
-
-async def observe(kind: str, base_url: str, username: str, secret: str) -> ClientStatus:
-    """Ask a qbittorrent, transmission, deluge, rtorrent, sabnzbd or nzbget. Raises RemoteError."""
-    raise UnavailableError(f"{kind} cannot be observed")
+__all__ = ["ClientStatus", "Observer"]

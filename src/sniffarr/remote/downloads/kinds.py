@@ -1,0 +1,37 @@
+"""The six clients, and where each keeps its API."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from sniffarr.remote.downloads import deluge, nzbget, qbittorrent, rtorrent, sabnzbd, transmission
+from sniffarr.remote.downloads.line import Line
+from sniffarr.remote.downloads.status import ClientStatus
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    observe: Callable[[Line], Awaitable[ClientStatus]]
+    paths: tuple[str, ...]
+    """Where the API may be under a URL base, the likelier first. Without a base it is at the last."""
+    tail: str
+    """A pattern for what people paste after the base: the API's own path, or the web UI's."""
+    key: str = "the user name and password"
+
+    def endpoints(self, base_url: str) -> list[str]:
+        url = urlsplit(base_url.strip())
+        base = re.sub(f"({self.tail})$", "", url.path.rstrip("/"))
+        paths = self.paths if base else self.paths[-1:]
+        return [url._replace(path=base + path).geturl() for path in paths]
+
+
+KINDS = {
+    "qbittorrent": Kind("qBittorrent", qbittorrent.observe, ("",), "/api/v2"),
+    "transmission": Kind("Transmission", transmission.observe, ("/rpc", "/transmission/rpc"), "/rpc|/web"),
+    "deluge": Kind("Deluge", deluge.observe, ("/json",), "/json", "the web UI's password"),
+    "rtorrent": Kind("rTorrent", rtorrent.observe, ("", "/RPC2"), ""),
+    "nzbget": Kind("NZBGet", nzbget.observe, ("/jsonrpc",), "/jsonrpc"),
+    "sabnzbd": Kind("SABnzbd", sabnzbd.observe, ("/api",), "/api", "the API key (not the NZB key)"),
+}

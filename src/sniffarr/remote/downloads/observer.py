@@ -1,0 +1,58 @@
+"""Asks a client of any kind, and says what is wrong when it cannot."""
+
+import ssl
+from functools import cached_property, lru_cache
+
+import httpx2
+
+from sniffarr.remote.downloads.kinds import KINDS, Kind
+from sniffarr.remote.downloads.line import Line, Session
+from sniffarr.remote.downloads.status import ClientStatus
+from sniffarr.remote.faults import Fault, RemoteError
+from sniffarr.remote.http import Service
+from sniffarr.values import MIB
+
+_SESSIONS_KEPT = 1024
+_MAX_ANSWER = 32 * MIB
+_ELSEWHERE = (Fault.STATUS_4XX, Fault.DECODE, Fault.REDIRECT)
+"""The faults of asking the wrong program, or the right one at the wrong path."""
+
+
+class Observer:
+    def __init__(self) -> None:
+        self._session = lru_cache(_SESSIONS_KEPT)(lambda *login: Session())
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx2.create_ssl_context()
+
+    async def __call__(self, kind: str, base_url: str, username: str, secret: str) -> ClientStatus:
+        """Raises RemoteError, with a message fit for the owner."""
+        client, session = KINDS[kind], self._session(kind, base_url, username, secret)
+        errors = []
+        # An HTTP client of its own: a shared one would give this one's cookies to all else on its host.
+        async with httpx2.AsyncClient(
+            verify=self._tls, event_hooks={"request": [session.before], "response": [session.after]}
+        ) as http:
+            for url in client.endpoints(base_url):
+                service = Service(client.name, url, http, key=client.key, max_bytes=_MAX_ANSWER)
+                try:
+                    return await client.observe(Line(service, username, secret))
+                except RemoteError as error:
+                    if error.fault not in _ELSEWHERE:
+                        raise _explained(client, error, session.server) from None
+                    errors.append(error)
+        raise _explained(client, errors[0], session.server)
+
+
+def _explained(client: Kind, error: RemoteError, server: str) -> RemoteError:
+    for other in KINDS.values():
+        if other is not client and server.lower().startswith(other.name.lower()):
+            return RemoteError(Fault.DECODE, f"this URL leads to {other.name}, not {client.name}")
+    if error.fault is Fault.STATUS_4XX:
+        reason = f"has no API at this URL (HTTP {error.status}): check the kind, the port and the URL base"
+    elif error.fault is Fault.REFUSED_KEY and error.status:
+        reason = f"refused the sign-in (HTTP {error.status}): check {client.key}, and the kind of client"
+    else:
+        return error
+    return RemoteError(error.fault, f"{client.name} {reason}", status=error.status)

@@ -1,0 +1,50 @@
+"""SABnzbd's API."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from sniffarr.remote.downloads.line import Line
+from sniffarr.remote.downloads.status import Amount, ClientStatus
+from sniffarr.remote.faults import Fault, RemoteError
+from sniffarr.values import KIB
+
+_ACTIVE = ("Downloading", "Fetching", "Checking")
+_QUEUED = ("Queued", "Grabbing", "Propagating")
+
+
+class _Slot(BaseModel):
+    status: str
+
+
+class _Queue(BaseModel):
+    paused: bool
+    kbpersec: Amount
+    version: str = ""
+    slots: list[_Slot]
+
+
+class _Answer(BaseModel):
+    queue: _Queue
+
+
+async def observe(line: Line) -> ClientStatus:
+    api = replace(line.service, params={"apikey": line.secret, "output": "json"})
+    try:
+        body = await api.send("GET", "", {"mode": "queue"})
+    except RemoteError as error:
+        if b"Hostname verification failed" in error.body:
+            raise line.error(Fault.REFUSED_KEY, "does not let us in: check its host_whitelist") from None
+        raise
+    # Older versions refuse with a 200.
+    if len(body) < 100 and b"API Key" in body:
+        raise line.error(Fault.REFUSED_KEY, f"refused the key: check {api.key}")
+    queue = api.decode(body, _Answer).queue
+    return ClientStatus(
+        paused=queue.paused,
+        active=sum(slot.status in _ACTIVE for slot in queue.slots),
+        queued=sum(slot.status in _QUEUED for slot in queue.slots),
+        download_rate_bps=round(queue.kbpersec * KIB),
+        upload_rate_bps=0,
+        version=queue.version,
+    )
