@@ -7,12 +7,13 @@ import pytest
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
 
-from sniffarr.backlog import runs
+from sniffarr.backlog import leases, runs
 from sniffarr.gen.sniffarr.v1 import worker_pb as pb
 from sniffarr.store import Store
 from sniffarr.store.backlog import afterglow, debits, history, records
 from sniffarr.store.backlog import runs as stored_runs
 from sniffarr.store.database import Database
+from sniffarr.store.location import locate
 from sniffarr.values import DAY, HOUR, MINUTE
 from tests.backlog.rig import Rig
 from tests.support.plans import scans
@@ -125,6 +126,43 @@ async def test_replicas_racing_for_the_last_search_grant_it_once(either, clock):
             assert sum(bool(paid.debit_id) for paid in await asyncio.gather(*asks)) == 1
 
 
+async def test_replicas_racing_for_runs_lease_each_once_and_one_to_an_app(either, clock):
+    apps = [await either.add(upgrade_per_cycle=1) for _ in range(3)]
+    assert await either.backlog.planner.plan() == 6
+    with closing(Store(Database(either.store.database.url))) as second_store:
+        racers = (either, Rig(second_store, clock)) * 4
+        given = [one for one in await asyncio.gather(*map(lease, racers)) if one]
+
+    assert sorted((one.instance_id, one.kind) for one in given) == sorted((a.id, "missing") for a in apps)
+
+
+async def test_a_run_that_another_replica_is_claiming_is_skipped_and_not_waited_for(postgres_location, clock):
+    with (
+        closing(Store(Database(locate(postgres_location)))) as store,
+        store.database.writer.connect() as other,
+    ):
+        rig = Rig(store, clock)
+        busy, free = await rig.add(), await rig.add()
+        first = await rig.queue(busy)
+        await rig.queue(busy, "upgrade")
+        await rig.queue(free)
+        assert stored_runs.lease_next(other, "other", clock() + 90).id == first.id
+
+        assert (await lease(rig)).instance_id == free.id
+        assert await lease(rig) is None
+        other.rollback()
+        assert (await lease(rig)).token.run_id == first.id
+
+
+async def test_a_run_that_is_cancelled_between_its_claim_and_its_start_goes_to_nobody(rig):
+    run = await rig.queue(await rig.add())
+    token = await rig.write(leases.claim, "w")
+    await rig.write(runs.cancel, run.id)
+
+    assert await rig.write(leases.start, token) is None
+    assert ((await rig.run(run.id)).status, await rig.events("run_started")) == ("cancelled", [])
+
+
 async def test_neither_wiping_history_nor_deleting_an_instance_gives_stamina_back(either):
     radarr = await either.add(items=9, missing_per_cycle=3)
     await either.options(global_hourly_cap=7)
@@ -220,6 +258,7 @@ async def test_a_follower_sees_another_replicas_events_and_one_that_stops_readin
 def test_the_hot_queries_use_indexes(sqlite_db):
     for query, *arguments in (
         (stored_runs.active,),
+        (stored_runs.lease_next, "w", 0),
         (stored_runs.latest, "a", 50, 0),
         (stored_runs.keep_latest_lists, "a", "passed_over", 50),
         (debits.spent_after, 0),

@@ -1,6 +1,6 @@
 """A worker's hold on a run, from the lease to the last report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -62,18 +62,8 @@ def _expired(run: Row[Any], now: int) -> bool:
     return bool(run.status == Status.LEASED and run.lease_expires_at <= now)
 
 
-def _startable(active: Sequence[Row[Any]]) -> Iterator[Row[Any]]:
-    """An app gets one command at a time, so one live run at a time."""
-    busy = {run.instance_id for run in active if run.status == Status.LEASED and not run.dry_run}
-    return (
-        run for run in active if run.status == Status.QUEUED and (run.dry_run or run.instance_id not in busy)
-    )
-
-
-def is_there_work(db: Connection, now: int) -> bool:
-    """Lets idle workers poll without taking the writer."""
-    active = runs.active(db)
-    return any(_expired(run, now) for run in active) or any(_startable(active))
+def any_expired(db: Connection, now: int) -> bool:
+    return any(_expired(run, now) for run in runs.active(db))
 
 
 def free_expired(db: Connection, now: int) -> Sequence[Row[Any]]:
@@ -105,30 +95,30 @@ def objection(db: Connection, now: int, run: Row[Any]) -> str:
     return str(instance.held_by_client)
 
 
-def lease(db: Connection, now: int, worker: str, finds: Finds) -> Lease | None:
-    for run in _startable(free_expired(db, now)):
-        if why := objection(db, now, run):
-            finish(db, now, run, Status.CANCELLED, why)
-        else:
-            return _hand_over(db, now, run, plain(worker, 200), finds)
-    return None
+def claim(db: Connection, now: int, worker: str) -> Token | None:
+    """The first step of a lease. It takes no turn, so replicas claim side by side."""
+    run = runs.lease_next(db, plain(worker, 200), now + LEASE_SECONDS)
+    return run and Token(run.id, run.attempts)
 
 
-def _hand_over(db: Connection, now: int, run: Row[Any], worker: str, finds: Finds) -> Lease:
-    if not run.attempts:
+def start(db: Connection, now: int, token: Token) -> Row[Any] | None:
+    """The claimed run, unless something has come up since it was queued."""
+    try:
+        run = held(db, now, token)
+    except ConflictError:
+        return None
+    if why := objection(db, now, run):
+        finish(db, now, runs.change(db, run.id, leased_by=None), Status.CANCELLED, why)
+        return None
+    if run.started_at is None:
         metrics.lease_wait.labels(run.kind).observe(max(0, now - run.queued_at))
     metrics.runs_leased.labels(run.kind).inc()
-    run = runs.change(
-        db,
-        run.id,
-        status=Status.LEASED,
-        attempts=run.attempts + 1,
-        leased_by=worker,
-        lease_expires_at=now + LEASE_SECONDS,
-        started_at=run.started_at or now,
-        events_reported=0,
-    )
-    record(db, now, note(run, "run_started", f"leased by {worker}"))
+    record(db, now, note(run, "run_started", f"leased by {run.leased_by}"))
+    return runs.change(db, run.id, started_at=run.started_at or now, events_reported=0)
+
+
+def describe(db: Connection, now: int, run: Row[Any], finds: Finds) -> Lease:
+    """What the worker needs to know. The lists can be long, so they are read without the writer."""
     instance = records.instances.get(db, run.instance_id)
     policy = read_policy(instance.policy)
     # Another run would start the moment this one ends, while its last command is still at work.

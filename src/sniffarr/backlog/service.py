@@ -11,14 +11,15 @@ from sniffarr.backlog.schedules import Schedules
 from sniffarr.backlog.scrape import scrape
 from sniffarr.jobs import Job
 from sniffarr.remote import downloads
+from sniffarr.store.backlog import runs
 from sniffarr.values import HOUR
 
 
 class Backlog:
     """What needs no more than a transaction is a function of its module, run by `context`."""
 
-    def __init__(self, context: Context, observe: Observer = downloads.observe) -> None:
-        foreplay = Foreplay(context, observe)
+    def __init__(self, context: Context, observe: Observer | None = None) -> None:
+        self.foreplay = foreplay = Foreplay(context, observe or downloads.Observer())
         self.context = context
         self.instances = Instances(context)
         self.schedules = Schedules(context)
@@ -36,8 +37,15 @@ class Backlog:
         return await discovery.discover(self.context, self.instances, self.download_clients, instance_id)
 
     async def lease(self, worker: str) -> leases.Lease | None:
-        if await self.context.read(leases.is_there_work):
-            return await self.context.write(leases.lease, worker, self.finds)
+        """An idle worker's poll only reads."""
+        context, store = self.context, self.context.store
+        if await context.read(leases.any_expired):
+            await context.write(leases.free_expired)
+        while await store.read(runs.any_to_lease):
+            if not (token := await store.write(lambda db: leases.claim(db, context.now(), worker))):
+                break
+            if run := await context.write(leases.start, token):
+                return await context.read(leases.describe, run, self.finds)
         return None
 
     def heard_from_worker(self) -> None:

@@ -6,5 +6,5 @@ from sniffarr.store.sql import lock
 
 
 def take_turn(db: Connection) -> None:
-    """Every write of the backlog begins here, so that stamina, leases and event ids have one order."""
+    """Every write of the backlog but a run's claim begins here, so that debits and event ids have one order."""
     lock(db, "backlog")

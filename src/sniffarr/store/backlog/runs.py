@@ -3,13 +3,32 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row, exists, func, select
 
 from sniffarr.errors import NotFoundError
 from sniffarr.store.sql import insert_rows
 from sniffarr.store.tables.backlog import run, run_list
 
 ACTIVE = ("queued", "leased")
+
+_earlier = run.alias("earlier")
+# An app gets one command at a time, so an instance's live runs go strictly in order. Unlike "none of them
+# is leased", that rule cannot let two through for replicas that ask at the same moment.
+_NEXT = (
+    select(run.c.number)
+    .where(
+        run.c.status == "queued",
+        run.c.dry_run
+        | ~exists().where(
+            _earlier.c.status.in_(ACTIVE),
+            _earlier.c.instance_id == run.c.instance_id,
+            _earlier.c.number < run.c.number,
+            ~_earlier.c.dry_run,
+        ),
+    )
+    .order_by(run.c.number)
+    .limit(1)
+)
 
 
 def add(db: Connection, runs: Sequence[Mapping[str, Any]]) -> None:
@@ -34,6 +53,19 @@ def active(db: Connection) -> Sequence[Row[Any]]:
     """Oldest first."""
     rows = db.execute(select(run).where(run.c.status.in_(ACTIVE))).all()
     return sorted(rows, key=lambda row: row.number)
+
+
+def any_to_lease(db: Connection) -> bool:
+    return db.scalar(_NEXT) is not None
+
+
+def lease_next(db: Connection, worker: str, until: int) -> Row[Any] | None:
+    if (number := db.scalar(_NEXT.with_for_update(skip_locked=True, of=run))) is None:
+        return None
+    leased = run.update().values(
+        status="leased", attempts=run.c.attempts + 1, leased_by=worker, lease_expires_at=until
+    )
+    return db.execute(leased.where(run.c.number == number).returning(run)).one()
 
 
 def latest(db: Connection, instance_id: str | None, limit: int, offset: int) -> Sequence[Row[Any]]:
