@@ -81,6 +81,19 @@ async def test_a_stored_secret_follows_no_change_of_address(rig):
     assert rig.observed == [("qbittorrent", "http://qbit", "", "hunter2")]
 
 
+async def test_what_was_read_can_be_changed_and_sent_back_whole(rig):
+    await rig.add()
+    await rig.schedule(action="pause")
+    await rig.download_client(secret="kept")
+    for path in ("/instances", "/schedules", "/download-clients"):
+        (one,) = (await rig.api.get(path)).json()
+        changed = await rig.api.put(f"{path}/{one['id']}", json=one | {"name": "new", "id": "ignored"})
+        assert changed.json() == one | {"name": "new"}
+        assert (await rig.api.put(f"{path}/{one['id']}", json=one | {"nmae": "new"})).status_code == 422
+    await rig.backlog.download_clients.statuses()
+    assert rig.observed[-1][-1] == "kept"
+
+
 async def test_bad_input_is_refused_with_its_reason(rig):
     radarr = await rig.add()
     here, window = (

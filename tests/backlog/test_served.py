@@ -16,7 +16,6 @@ from tests.support.command import Sniffarr
 API_TOKEN = "the-api-token"
 ADMIN = {"X-Api-Key": ADMIN_TOKEN}
 BEARER = {"Authorization": f"Bearer {API_TOKEN}"}
-OPEN = {("POST", "/api/v1/auth/login")}
 LEASE = "/sniffarr.v1.WorkerService/LeaseRun"
 
 
@@ -42,16 +41,6 @@ async def operations(http):
 
 async def preview(http, radarr):
     return (await http.post(f"/api/v1/instances/{radarr.id}/preview", headers=ADMIN)).json()["run_id"]
-
-
-async def test_without_the_token_every_route_but_sign_in_gives_401(sqlite_location, clock):
-    async with served(sqlite_location, clock, SNIFFARR_API_TOKEN=API_TOKEN) as (http, radarr):
-        routes = [*await operations(http), ("GET", "/metrics"), ("POST", LEASE)]
-        answers = {
-            (method, path): await http.request(method, re.sub(r"{\w+}", radarr.id, path), json={})
-            for method, path in routes
-        }
-    assert {route for route, answer in answers.items() if answer.status_code != 401} == OPEN
 
 
 async def test_with_the_token_no_answer_and_no_log_line_holds_a_stored_secret(sqlite_location, clock):

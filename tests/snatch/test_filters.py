@@ -99,6 +99,23 @@ async def test_a_grabbed_item_is_left_alone_for_the_window_even_if_its_download_
     assert (await rig.snatch(radarr)).searched_count == 1
 
 
+@pytest.mark.parametrize(("kind", "name"), [("lidarr", "ArtistSearch"), ("readarr", "AuthorSearch")])
+async def test_albums_and_books_pass_the_same_filters_and_rest_with_their_parent(rig, kind, name):
+    app = await rig.add(kind, missing_per_cycle=9, exclude_tags=[7])
+    tagged, queued, grabbed = (app.add_item(app.add_entry("A", tags=tags)) for tags in ([7], [], []))
+    app.grab([queued])
+    app.fail(app.grab([grabbed]))
+    wanted = app.fill(2)
+    app.add_item(wanted[0].entry, quality="Bluray-1080p")
+
+    first, second = await rig.snatch(app), await rig.snatch(app)
+
+    assert reasons(first) == {tagged.id: "tag", queued.id: "in_queue", grabbed.id: "recently_grabbed"}
+    assert reasons(second) == reasons(first) | {item.id: "afterglow" for item in wanted}
+    assert ([one.body["name"] for one in app.commands], first.searched_count) == ([name], 2)
+    assert (await rig.stamina(app)).used == app.searches == 1
+
+
 @pytest.mark.parametrize("mode", ["episodes", "season_packs", "shows"])
 async def test_a_pack_on_page_two_of_the_queue_is_neither_searched_nor_charged(rig, monkeypatch, mode):
     monkeypatch.setattr(client, "_QUEUE_PAGE", 10)

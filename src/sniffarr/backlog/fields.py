@@ -37,6 +37,14 @@ class Input(Model):
     model_config = ConfigDict(extra="forbid")
 
 
+def ignoring_read_only(given: type[Input], shown: type[Model]) -> BeforeValidator:
+    """Lets a script change what it has read, and send it back whole."""
+    read_only = {*shown.model_fields, *shown.model_computed_fields} - {*given.model_fields}
+    return BeforeValidator(
+        lambda body: {k: v for k, v in body.items() if k not in read_only} if isinstance(body, dict) else body
+    )
+
+
 class Choice(StrEnum):
     @classmethod
     def _missing_(cls, value: object) -> Any:

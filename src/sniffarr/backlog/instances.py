@@ -130,6 +130,8 @@ def _update(db: Connection, now: int, instance_id: str, given: InstanceInput) ->
     if moved or key != old.api_key:
         _check_not_from_environment(old, "change")
         values |= {"api_key": key, "last_error": None, "failures": 0, "circuit_closes_at": None}
+    if not given.enabled:
+        values["held_by_client"] = ""  # the planner no longer looks, so it would never clear
     check_unique(db, given.name, given.base_url, instance_id)
     if moved or (old.enabled and not given.enabled):
         runs.cancel_all(

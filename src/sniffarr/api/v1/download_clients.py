@@ -1,11 +1,15 @@
 """Download clients."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 
 from sniffarr.backlog.download_clients import DownloadClient, DownloadClientInput
-from sniffarr.backlog.fields import Id
+from sniffarr.backlog.fields import Id, ignoring_read_only
 from sniffarr.backlog.foreplay import ClientStatus
 from sniffarr.backlog.service import Backlog
+
+Changed = Annotated[DownloadClientInput, ignoring_read_only(DownloadClientInput, DownloadClient)]
 
 
 def router(backlog: Backlog) -> APIRouter:
@@ -22,7 +26,7 @@ def router(backlog: Backlog) -> APIRouter:
 
     @routes.get("/download-clients/status")
     async def list_download_client_statuses() -> list[ClientStatus]:
-        """Of the enabled clients, at most 20 seconds old."""
+        """Of the enabled clients, at most 20 seconds old unless qBittorrent has refused the password."""
         return await clients.statuses()
 
     @routes.post("/download-clients/test")
@@ -35,7 +39,7 @@ def router(backlog: Backlog) -> APIRouter:
         return await clients.get(client_id)
 
     @routes.put("/download-clients/{client_id}")
-    async def update_download_client(client_id: Id, body: DownloadClientInput) -> DownloadClient:
+    async def update_download_client(client_id: Id, body: Changed) -> DownloadClient:
         return await clients.update(client_id, body)
 
     @routes.delete("/download-clients/{client_id}", status_code=204)

@@ -1,8 +1,10 @@
 """Instances and their policies."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 
-from sniffarr.backlog.fields import Id
+from sniffarr.backlog.fields import Id, ignoring_read_only
 from sniffarr.backlog.instances import (
     AppStatus,
     FilterOptions,
@@ -12,6 +14,8 @@ from sniffarr.backlog.instances import (
     Instances,
 )
 from sniffarr.backlog.policy import Policy
+
+Changed = Annotated[InstanceInput, ignoring_read_only(InstanceInput, Instance)]
 
 
 def router(instances: Instances) -> APIRouter:
@@ -35,7 +39,7 @@ def router(instances: Instances) -> APIRouter:
         return await instances.get(instance_id)
 
     @routes.put("/{instance_id}")
-    async def update_instance(instance_id: Id, body: InstanceInput) -> Instance:
+    async def update_instance(instance_id: Id, body: Changed) -> Instance:
         return await instances.update(instance_id, body)
 
     @routes.delete("/{instance_id}", status_code=204)

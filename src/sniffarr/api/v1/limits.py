@@ -1,14 +1,18 @@
 """What holds snatches back: stamina, afterglow, schedules and the settings."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from sniffarr.backlog.fields import Id, Input, OptionalId
+from sniffarr.backlog.fields import Id, Input, OptionalId, ignoring_read_only
 from sniffarr.backlog.options import Options, read_options, write_options
 from sniffarr.backlog.schedules import Schedule
 from sniffarr.backlog.service import Backlog
 from sniffarr.backlog.stamina import Stamina, all_gauges
 from sniffarr.backlog.windows import ScheduleInput
+
+Changed = Annotated[ScheduleInput, ignoring_read_only(ScheduleInput, Schedule)]
 
 
 class Reset(Input):
@@ -51,7 +55,7 @@ def router(backlog: Backlog) -> APIRouter:
         return await schedules.create(body)
 
     @routes.put("/schedules/{schedule_id}")
-    async def update_schedule(schedule_id: Id, body: ScheduleInput) -> Schedule:
+    async def update_schedule(schedule_id: Id, body: Changed) -> Schedule:
         return await schedules.update(schedule_id, body)
 
     @routes.delete("/schedules/{schedule_id}", status_code=204)
