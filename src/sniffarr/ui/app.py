@@ -9,6 +9,7 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from sniffarr.gen.sniffarr.v1.browse_connect import BrowseServiceClient
 from sniffarr.gen.sniffarr.v1.browse_pb import SettingsRequest, SettingsResponse
+from sniffarr.ui import backlog
 from sniffarr.ui.door import Door
 from sniffarr.ui.pages import connect, failures, home, release, search, signin, top, torrents, work
 from sniffarr.ui.site import Site
@@ -16,7 +17,7 @@ from sniffarr.values import KIB
 
 log = structlog.get_logger()
 
-_PAGES = (home, search, top, torrents, work, release, connect, signin)
+_PAGES = (home, search, top, torrents, work, release, connect, signin, backlog)
 _MAX_FORM = 64 * KIB
 
 

@@ -10,7 +10,7 @@ from sniffarr.values import DAY
 
 class Column(NamedTuple):
     label: str
-    value: int
+    value: float
 
 
 class Columns(NamedTuple):
@@ -25,7 +25,7 @@ def _ceiling(highest: int) -> int:
 
 
 def over_time(
-    newest_first: Sequence[int], days_each: int, count: int, now: float, words: Language
+    newest_first: Sequence[float], days_each: int, count: int, now: float, words: Language
 ) -> Columns:
     """Daily counts that end today, summed into `count` columns of `days_each` days, oldest first."""
     periods = []
@@ -33,7 +33,7 @@ def over_time(
         first, last = (words.day(now - age * DAY) for age in (newest + days_each - 1, newest))
         label = first if days_each == 1 else f"{first} – {last}"
         periods.append(Column(label, sum(newest_first[newest : newest + days_each])))
-    return Columns(periods, _ceiling(max(period.value for period in periods)))
+    return Columns(periods, _ceiling(math.ceil(max(period.value for period in periods))))
 
 
 class Slice(NamedTuple):

@@ -22,10 +22,12 @@ E = TypeVar("E", bound=Enum)
 
 @dataclass(frozen=True)
 class Choice(Generic[T]):
-    """A parameter with its listed values, each with a meaning and a label. The first is the default."""
+    """A parameter with its listed values, each with a meaning and a label."""
 
     name: str
     options: Mapping[str, tuple[T, str]]
+    default: str | None = None
+    """None stands for the first."""
 
 
 def _narrowing(name: str, values: Mapping[str, E], everything: E) -> Choice[E]:
@@ -50,10 +52,11 @@ MATCHED = Choice(
 WINDOW = Choice(
     "win",
     {
-        "7d": (Window.WEEK, N_("7 days")),
         "24h": (Window.DAY, N_("24 hours")),
+        "7d": (Window.WEEK, N_("7 days")),
         "30d": (Window.MONTH, N_("30 days")),
     },
+    default="7d",
 )
 QUALITY = _narrowing(
     "quality",
@@ -99,7 +102,7 @@ class Filters:
         """One of the filters read so far leaves releases out."""
 
     def choice(self, choice: Choice[T]) -> T:
-        given, default = self._given(choice.name).lower(), next(iter(choice.options))
+        given, default = self._given(choice.name).lower(), choice.default or next(iter(choice.options))
         key = given if given in choice.options else default
         _ = self._visit.words.gettext
         self.options[choice.name] = {value: _(label) for value, (meaning, label) in choice.options.items()}

@@ -85,7 +85,8 @@ class Language:
         while size >= 1000 and step < len(_SIZE_UNITS) - 1:
             size, step = size / 1024, step + 1
         pattern = "0.#" if size < 100 else "0"
-        return units.format_unit(size, f"digital-{_SIZE_UNITS[step]}", "short", pattern, self.locale)
+        unit = f"digital-{_SIZE_UNITS[step]}"
+        return units.format_unit(size, unit, "short" if step else "long", pattern, self.locale)
 
     def span(self, seconds: float) -> str:
         """Rounded to its largest unit: 3 hours."""
