@@ -62,8 +62,9 @@ def test_an_import_counts_as_seen_now_can_be_repeated_and_exports_as_it_came(too
     assert json.loads(tool("export", SNIFFARR_DB=location)[1]) == FILM
 
 
-def test_a_bom_crlf_blank_lines_and_upper_case_are_ordinary(take, sqlite_location):
-    content = "\ufeff" + "\r\n".join(
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_bom_other_line_ends_blank_lines_and_upper_case_are_ordinary(take, sqlite_location, end):
+    content = "\ufeff" + end.join(
         [line(1, infohash=HASH.upper()), "", "  ", line(2, files=None, extra=1), ""]
     )
     assert take(sqlite_location, content) == (0, "2 stored, 0 known already, 0 rejected, 0 bad\n", "")
@@ -98,6 +99,18 @@ def test_a_bad_row_is_reported_by_its_line_and_the_rest_go_in(take, sqlite_locat
 def test_a_file_in_another_encoding_is_refused_by_name(take, sqlite_location):
     status, _, complaint = take(sqlite_location, line(1).encode("utf-16"))
     assert (status, "is UTF-16: save it as UTF-8" in complaint) == (2, True)
+
+
+def test_a_json_array_is_refused_by_name(take, sqlite_location):
+    status, _, complaint = take(sqlite_location, f"[\n{line(1)}\n]")
+    assert (status, "is a JSON array" in complaint) == (2, True)
+
+
+def test_a_line_that_is_not_utf_8_fails_alone(take, sqlite_location):
+    content = f"{line(1, name='X')}\n{line(2)}".encode().replace(b"X", "Чужой".encode("cp1251"))
+    status, output, complaint = take(sqlite_location, content)
+    assert (status, output) == (1, "1 stored, 0 known already, 0 rejected, 1 bad\n")
+    assert ":1: expected one JSON object a line, in UTF-8" in complaint
 
 
 def test_a_long_file_is_read_by_other_processes_in_order(take, sqlite_location, monkeypatch):

@@ -24,7 +24,8 @@ from sniffarr.names import NameSettings
 from sniffarr.store import magnetico
 from sniffarr.store.rereading import note_rules
 
-_NOT_TEXT = {
+_NOT_LINES = {
+    b"[": "a JSON array: pipe it through `jq -c '.[]'` into `sniffarr import -`",
     b"\xff\xfe": "UTF-16: save it as UTF-8",
     b"\xfe\xff": "UTF-16: save it as UTF-8",
     b"\x1f\x8b": "compressed: pipe it through zcat into `sniffarr import -`",
@@ -60,8 +61,9 @@ def _rows(name: str, bar: Progress) -> Iterator[Iterable[tuple[int, Raw]]]:
         raise InvalidInputError(f"cannot read {name}: {error.strerror}") from error
     with file:
         start = file.peek(len(magnetico.MAGIC))
-        if start[:2] in _NOT_TEXT:
-            raise InvalidInputError(f"{name} is {_NOT_TEXT[start[:2]]}")
+        for sign, what in _NOT_LINES.items():
+            if start.startswith(sign):
+                raise InvalidInputError(f"{name} is {what}")
         if start.startswith(magnetico.MAGIC):
             yield bar.track(magnetico.torrents(path), magnetico.count_torrents(path), description="Importing")
         elif path.is_file() and not bar.disable:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from io import TextIOWrapper
 from typing import Annotated, Any, BinaryIO
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
@@ -10,10 +11,8 @@ from sniffarr.errors import InvalidInputError
 from sniffarr.values import INFOHASH_BYTES, MAX_INT64, MIB, File, Torrent
 
 MAX_LINE = 32 * MIB
-_BOM = b"\xef\xbb\xbf"
 
-
-Raw = bytes | dict[str, Any]
+Raw = str | dict[str, Any]
 """A line of JSON, or a row's values."""
 
 
@@ -51,15 +50,16 @@ class _Line(BaseModel):
     )
 
 
-def json_lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+def json_lines(binary: BinaryIO) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, with their numbers. Of one past the limit, only the start is kept."""
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
+    file = TextIOWrapper(binary, "utf-8-sig", "surrogateescape")  # bad bytes then fail their own line only
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
         if len(line) == MAX_LINE:
             rest = line
-            while rest and not rest.endswith(b"\n"):
+            while rest and not rest.endswith("\n"):
                 rest = file.readline(MAX_LINE)
             yield number, line
-        elif text := line.removeprefix(_BOM).strip():
+        elif text := line.strip():
             yield number, text
 
 
@@ -68,7 +68,7 @@ def read_row(raw: Raw) -> tuple[Torrent, int]:
     if len(raw) >= MAX_LINE:
         raise InvalidInputError(f"the line has {MAX_LINE // MIB} MiB or more")
     try:
-        line = _Line.model_validate_json(raw) if isinstance(raw, bytes) else _Line.model_validate(raw)
+        line = _Line.model_validate_json(raw) if isinstance(raw, str) else _Line.model_validate(raw)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = ".".join(map(str, first["loc"])) or "expected one JSON object a line, in UTF-8"
