@@ -1,4 +1,4 @@
-"""Run the components that the flags switch on."""
+"""Run the components that the flags switch on. Each is imported only then, to start sooner and smaller."""
 
 import asyncio
 import time
@@ -10,11 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from sniffarr.cli.flags import Parser, UsageError
 from sniffarr.cli.lifetime import run_until_signalled
-from sniffarr.cli.main import TOOLS
-from sniffarr.cli.wiring.api import running_api
-from sniffarr.cli.wiring.crawl import run_crawler
-from sniffarr.cli.wiring.snatch import run_worker
-from sniffarr.cli.wiring.ui import run_ui
+from sniffarr.cli.main import TOOLS, loading
 from sniffarr.client.connection import Connection, ConnectionSettings
 from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.errors import InvalidInputError
@@ -69,12 +65,18 @@ async def run_components(components: Components, crawl: CrawlFlags) -> None:
     """Until cancelled. The clients stop first, so that what they still hold reaches an API in this process."""
     async with _connection(components.api) as connection, asyncio.TaskGroup() as clients:
         if components.ui:
+            with loading():
+                from sniffarr.cli.wiring.ui import run_ui
             clients.create_task(run_ui(connection))
         if components.sniff or components.fetch:
+            with loading():
+                from sniffarr.cli.wiring.crawl import run_crawler
             clients.create_task(
                 run_crawler(connection, crawl, sniff=components.sniff, fetch=components.fetch)
             )
         if components.snatch:
+            with loading():
+                from sniffarr.cli.wiring.snatch import run_worker
             clients.create_task(run_worker(connection))
         await asyncio.Event().wait()
 
@@ -86,6 +88,8 @@ def _connection(in_process: bool) -> AbstractAsyncContextManager[Connection]:
             raise InvalidInputError(
                 "SNIFFARR_URL: must be unset with -api, which its own process reaches directly"
             )
+        with loading():
+            from sniffarr.cli.wiring.api import running_api
         return running_api(settings.api_token, time.time)
     if not settings.url:
         raise InvalidInputError("SNIFFARR_URL: must name the API, such as http://127.0.0.1:8080, or add -api")

@@ -5,8 +5,8 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from sniffarr.errors import InvalidInputError, SniffarrError
@@ -23,11 +23,12 @@ TOOLS = {
 """Each one's module, which is imported only when it runs, and its line in the help."""
 
 
-def _load(module: str) -> ModuleType:
-    # What imports create is never garbage, and collecting it takes a quarter of the start-up.
+@contextmanager
+def loading() -> Iterator[None]:
+    """What imports create is never garbage, and collecting it takes a quarter of the start-up."""
     gc.disable()
     try:
-        return importlib.import_module(f"sniffarr.cli.{module}")
+        yield
     finally:
         gc.freeze()
         gc.enable()
@@ -36,7 +37,9 @@ def _load(module: str) -> ModuleType:
 def run(argv: Sequence[str]) -> int:
     module, arguments = (TOOLS[argv[0]][0], argv[1:]) if argv and argv[0] in TOOLS else ("components", argv)
     try:
-        return int(_load(module).run(list(arguments)))
+        with loading():
+            command = importlib.import_module(f"sniffarr.cli.{module}")
+        return int(command.run(list(arguments)))
     except SniffarrError as error:
         print(f"sniffarr: {error}", file=sys.stderr)
         return 2 if isinstance(error, InvalidInputError) else 1
