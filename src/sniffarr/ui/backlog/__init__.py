@@ -1,0 +1,24 @@
+"""The pages of the backlog and the wanted lists. They need the sign-in, and speak to /api/v1 only."""
+
+from fastapi import APIRouter
+
+from sniffarr.ui.backlog import (
+    clients,
+    connections,
+    dashboard,
+    feed,
+    instance,
+    options,
+    policy,
+    runs,
+    schedules,
+    wanted,
+)
+from sniffarr.ui.backlog.wanted import wanted_by
+
+__all__ = ["router", "wanted_by"]
+
+router = APIRouter()
+# `connections` before `instance`, which would take "new" for an id.
+for _page in (dashboard, feed, connections, instance, policy, schedules, clients, options, runs, wanted):
+    router.include_router(_page.router)

@@ -1,0 +1,103 @@
+"""An instance's policy. Push starts downloads, so it is turned on only after its estimate was shown."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from uuid import UUID
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from sniffarr.ui.backlog.fields import Field
+from sniffarr.ui.backlog.forms import Attempt, Form, Json
+from sniffarr.ui.backlog.policy_fields import sections
+from sniffarr.ui.backlog.views import show
+from sniffarr.ui.visit import Owner, Visit
+
+router = APIRouter(prefix="/backlog/instances/{instance_id}")
+
+DEFAULT_HOURLY_CAP = 20
+_APP_PATIENCE = 5
+_LISTS = {"tags": "label", "quality_profiles": "name"}
+
+
+@dataclass(frozen=True)
+class _Editor:
+    visit: Visit
+    instance: Json
+    policy: Json
+    sections: dict[str, list[Field]]
+    form: Form
+    app_answered: bool
+
+    async def page(self) -> Response:
+        key = self.instance["id"]
+        summaries = await self.visit.admin.get("/wanted/summary")
+        wanted = next((one for one in summaries if one["instance_id"] == key), None)
+        cap = "".join(self.form.typed["hourly_cap"][:1]).strip()
+        return self.form.page(
+            "policy",
+            instance=self.instance,
+            sections=self.sections,
+            app_answered=self.app_answered,
+            wanted=wanted,
+            estimate=await self.visit.admin.get(f"/instances/{key}/push-estimate") if wanted else None,
+            default_cap=DEFAULT_HOURLY_CAP,
+            above_default=cap.isdecimal() and float(cap) > DEFAULT_HOURLY_CAP,
+        )
+
+
+async def _editor(visit: Visit, instance_id: UUID) -> _Editor:
+    path = f"/instances/{instance_id}"
+    instance, policy = await visit.admin.get(path), await visit.admin.get(f"{path}/policy")
+    offered: Json = {}
+    with Attempt().trying(), suppress(TimeoutError):
+        offered = await asyncio.wait_for(visit.admin.get(f"{path}/policy/filter-options"), _APP_PATIENCE)
+    # An id that the app does not list keeps its checkbox, or saving would drop it.
+    tags, profiles = (
+        {one: f"#{one}" for one in policy[f"include_{name}"] + policy[f"exclude_{name}"]}
+        | {one["id"]: one[label] for one in offered.get(name, ())}
+        for name, label in _LISTS.items()
+    )
+    parts = sections(visit.words.gettext, instance["kind"], tags, profiles)
+    return _Editor(visit, instance, policy, parts, Form(visit, chain(*parts.values()), policy), bool(offered))
+
+
+@router.get("/policy")
+async def edit(visit: Owner, instance_id: UUID) -> Response:
+    return await (await _editor(visit, instance_id)).page()
+
+
+@router.post("/policy")
+async def save(visit: Owner, instance_id: UUID) -> Response:
+    _, path = visit.words.gettext, f"/instances/{instance_id}"
+    editor = await _editor(visit, instance_id)
+    with editor.form.trying():
+        policy, mode = editor.policy | await editor.form.read(), editor.policy["index_mode"]
+        for name in _LISTS:
+            if set(policy[f"include_{name}"]) & set(policy[f"exclude_{name}"]):
+                raise editor.form.fault(f"exclude_{name}", _("The same one cannot be in both lists."))
+        if policy["index_mode"] == "push" != mode:
+            # The rest is saved first, so that the estimate is made under the new filters and limits.
+            await visit.admin.put(f"{path}/policy", policy | {"index_mode": mode})
+            return visit.redirect(f"/backlog{path}/push")
+        await visit.admin.put(f"{path}/policy", policy)
+        return visit.redirect(f"/backlog{path}/policy", _("Saved."))
+    return await editor.page()
+
+
+@router.get("/push")
+async def confirm_push(visit: Owner, instance_id: UUID) -> Response:
+    paths = (f"/instances/{instance_id}{rest}" for rest in ("", "/policy", "/push-estimate"))
+    instance, policy, estimate = await asyncio.gather(*map(visit.admin.get, paths))
+    if policy["index_mode"] == "push":
+        return visit.redirect(f"/backlog/instances/{instance_id}/policy")
+    return show(visit, "push", instance=instance, policy=policy, estimate=estimate)
+
+
+@router.post("/push")
+async def turn_push_on(visit: Owner, instance_id: UUID) -> Response:
+    path = f"/instances/{instance_id}/policy"
+    await visit.admin.put(path, await visit.admin.get(path) | {"index_mode": "push"})
+    return visit.redirect(f"/backlog/instances/{instance_id}", visit.words.gettext("Push is on."))

@@ -1,0 +1,49 @@
+"""The history of runs."""
+
+import asyncio
+from uuid import UUID
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from sniffarr.ui.backlog.roster import chosen, instance_names
+from sniffarr.ui.backlog.views import show
+from sniffarr.ui.filters import PAGE, Filters
+from sniffarr.ui.visit import Owner
+
+router = APIRouter(prefix="/backlog/runs")
+
+_MOST_EVENTS = 1000
+
+
+@router.get("")
+async def runs(visit: Owner) -> Response:
+    names, offset = await instance_names(visit), Filters(visit).offset()
+    instance_id = chosen(visit, names)
+    found = await visit.admin.get("/runs", instance_id=instance_id, limit=PAGE + 1, offset=offset)
+    return show(
+        visit,
+        "runs",
+        names=names,
+        instance_id=instance_id,
+        runs=found[:PAGE],
+        asked={"offset": offset, "limit": PAGE},
+        more=len(found) > PAGE,
+    )
+
+
+@router.get("/{run_id}")
+async def run(visit: Owner, run_id: UUID) -> Response:
+    # The run first: one that has ended then has all its events.
+    found = await visit.admin.get(f"/runs/{run_id}")
+    events, instance = await asyncio.gather(
+        visit.admin.get("/events", run_id=str(run_id), page_size=_MOST_EVENTS),
+        visit.admin.get(f"/instances/{found['instance_id']}"),
+    )
+    return show(visit, "run", run=found, instance=instance, events=events[::-1])
+
+
+@router.post("/{run_id}/cancel")
+async def cancel(visit: Owner, run_id: UUID) -> Response:
+    await visit.admin.post(f"/runs/{run_id}/cancel")
+    return visit.redirect(f"/backlog/runs/{run_id}", visit.words.gettext("The run is cancelled."))
