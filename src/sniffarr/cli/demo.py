@@ -19,10 +19,12 @@ from sniffarr.cli.lifetime import run_until_signalled
 from sniffarr.client.admin import Admin
 from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.errors import SniffarrError
+from sniffarr.lab import sabnzbd
 from sniffarr.lab.world import PREMIERE, World, running_world
 from sniffarr.settings import split_address
 from sniffarr.telemetry.export import exporting
 from sniffarr.telemetry.logs import start_logging
+from sniffarr.values import MIB
 
 TOKEN = "demo"
 _PREMIERE_AFTER = 15
@@ -47,6 +49,13 @@ _POLICIES: dict[str, dict[str, Any]] = {
     "Radarr 4K": {"cycle_interval_s": 300},
     "Sonarr": {"missing_per_cycle": 2, "cycle_interval_s": 120},
     "Lidarr": {},
+}
+_DOWNLOAD_CLIENT = {
+    "kind": "sabnzbd",
+    "name": "SABnzbd",
+    "secret": sabnzbd.KEY,
+    "max_queued": 10,
+    "bandwidth_budget_bps": 100 * MIB,
 }
 _SCHEDULE = {
     "name": "Weekend nights",
@@ -153,6 +162,7 @@ async def _set_up(admin: Admin, world: World) -> None:
         await admin.put(f"{path}/policy", await admin.get(f"{path}/policy") | _POLICIES[app.name])
         await admin.put(path, given | {"enabled": True})
     await admin.post("/schedules", _SCHEDULE)
+    await admin.post("/download-clients", _DOWNLOAD_CLIENT | {"base_url": world.sabnzbd_url})
 
 
 async def _hurry(admin: Admin) -> None:

@@ -9,13 +9,14 @@ from random import Random
 
 import httpx2
 
-from sniffarr.lab import jev, tmdb
+from sniffarr.lab import jev, sabnzbd, tmdb
 from sniffarr.lab.arr import ANY, ULTRA_HD, LabArr, LabItem, Result
 from sniffarr.lab.arr.torznab import torznab
 from sniffarr.lab.arr.webhooks import poster
 from sniffarr.lab.catalogue import ALIEN, MOVIES, RELEASES, UNRELEASED, WORKS, LabRelease
 from sniffarr.lab.swarm import Share, Swarm, running_swarm
 from sniffarr.serving import serving
+from sniffarr.settings import split_address
 from sniffarr.values import DAY, GIB, MINUTE, File
 
 _NODES = 24
@@ -36,6 +37,7 @@ class World:
     """Each with its URL."""
     variables: dict[str, str]
     """The settings that point sniffarr at TMDB and Jev."""
+    sabnzbd_url: str
 
     def connect(self, http: httpx2.AsyncClient, api: str, token: str) -> None:
         """Give Radarr and Sonarr that sniffarr's webhook and indexer."""
@@ -76,9 +78,14 @@ async def running_world() -> AsyncIterator[World]:
             "TYPESAFE_BASE_URL": await stack.enter_async_context(serving(jev.JevStandIn())),
         }
         apps = _radarr(tmdb_url), _radarr_4k(tmdb_url), _sonarr(tmdb_url), _lidarr()
-        yield World(
-            swarm, {app: await stack.enter_async_context(serving(app.asgi)) for app in apps}, variables
-        )
+        urls = {app: await stack.enter_async_context(serving(app.asgi)) for app in apps}
+        usenet = sabnzbd.SabnzbdStandIn("Moss Engine - Rust", "Moss Engine - Lichen")
+        usenet_url = await stack.enter_async_context(serving(usenet))
+        host, port = split_address(usenet_url.removeprefix("http://"))
+        listed = {"name": "SABnzbd", "implementation": "Sabnzbd", "protocol": "usenet", "apiKey": sabnzbd.KEY}
+        for app in apps:
+            app.download_clients = [listed | {"host": host, "port": port}]
+        yield World(swarm, urls, variables, usenet_url)
 
 
 def _radarr(images: str) -> LabArr:
