@@ -30,7 +30,9 @@ def _form(visit: Visit, instance: Json | None) -> Form:
     ]
     if not fixed:
         fields.append(Secret("api_key", _("API key"), key_hint, _("A key has 8 to 1,000 ASCII characters.")))
-    fields.append(Switch("enabled", _("Snatch"), _("Its library and history are read either way.")))
+    fields.append(
+        Switch("enabled", _("Search for what it wants"), _("Its library and history are read either way."))
+    )
     return Form(visit, fields, instance or {"kind": "sonarr", "enabled": True})
 
 

@@ -21,8 +21,11 @@ async def results(visit: Visit, instance_id: str | None = None) -> dict[str, tup
     """Each measure's figure over the whole period, and its chart by day."""
     daily: Json = await visit.admin.get("/wanted/daily", instance_id=instance_id, days=_DAYS)
     days, now = daily["days"][::-1], visit.site.clock()
+    for day in days:
+        if not day["grabs"]:  # an empty column would pass the worst day off as the best
+            day["searches_per_grab"] = day["searches"]
     return {
-        name: (total, over_time([day[name] or 0 for day in days], 1, _DAYS, now, visit.words))
+        name: (total, over_time([day[name] for day in days], 1, _DAYS, now, visit.words))
         for name, total in daily["total"].items()
     }
 

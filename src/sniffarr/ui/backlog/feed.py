@@ -18,7 +18,9 @@ from sniffarr.ui.visit import Owner, Visit
 
 router = APIRouter(prefix="/backlog")
 
-_LATEST = 12
+_LATEST = 10
+# Every run has these. Its own page shows them, and the live feed keeps to what came of it.
+_STEPS = ("run_started", "candidates_filtered", "budget_acquired")
 _STALLED_SECONDS = 60
 
 
@@ -27,7 +29,8 @@ def _event_id(text: str) -> str | None:
 
 
 def _newsworthy(event: Json) -> bool:
-    return bool(event["level"] != "debug")
+    routine = event["level"] == "debug" or (event["level"] == "info" and event["type"] in _STEPS)
+    return not routine
 
 
 async def latest_events(visit: Visit, instance_id: str | None = None) -> list[Json]:

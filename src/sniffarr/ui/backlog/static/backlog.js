@@ -1,6 +1,6 @@
 // Conveniences only: the backlog's pages work without this file.
 
-const FEED_ROWS = 12;
+const FEED_ROWS = 10;
 const RETRY_MS = 5000;
 
 function follow(feed) {
