@@ -16,7 +16,7 @@ from sniffarr.store.database import Database
 from sniffarr.store.location import locate
 from sniffarr.values import DAY, HOUR, MINUTE
 from tests.backlog.rig import Rig
-from tests.support.plans import scans
+from tests.support.plans import plan_of, scans
 
 SEARCH = pb.IndexerSearch(title="Heat", entity_type="movie", targets=[pb.SearchTarget(id=1)], cost=1)
 
@@ -258,7 +258,6 @@ async def test_a_follower_sees_another_replicas_events_and_one_that_stops_readin
 def test_the_hot_queries_use_indexes(sqlite_db):
     for query, *arguments in (
         (stored_runs.active,),
-        (stored_runs.lease_next, "w", 0),
         (stored_runs.latest, "a", 50, 0),
         (stored_runs.keep_latest_lists, "a", "passed_over", 50),
         (debits.spent_after, 0),
@@ -271,3 +270,10 @@ def test_the_hot_queries_use_indexes(sqlite_db):
         (history.expire_some, 0),
     ):
         assert scans(sqlite_db, query, *arguments) == [], query.__name__
+
+
+def test_a_lease_looks_at_the_active_runs_and_not_at_the_history(sqlite_db):
+    reads = [
+        line for line in plan_of(sqlite_db, stored_runs.any_to_lease) if line.startswith(("SCAN", "SEARCH"))
+    ]
+    assert ["run_by_status (status=?)" in line for line in reads] == [True, True]

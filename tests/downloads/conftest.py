@@ -22,7 +22,7 @@ PROGRAMS = {
 }
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def ports(tmp_path_factory):
     """Of the five daemons. The process namespace takes them along when the relay ends."""
     for program in (*PROGRAMS.values(), "deluged", "ip"):

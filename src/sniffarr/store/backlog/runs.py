@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, exists, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from sniffarr.errors import NotFoundError
 from sniffarr.store.sql import insert_rows
@@ -11,21 +11,17 @@ from sniffarr.store.tables.backlog import run, run_list
 
 ACTIVE = ("queued", "leased")
 
-_earlier = run.alias("earlier")
-# An app gets one command at a time, so an instance's live runs go strictly in order. Unlike "none of them
-# is leased", that rule cannot let two through for replicas that ask at the same moment.
+_live = run.alias("live")
+# An app gets one command at a time, so only an instance's oldest live run may be leased. Unlike "none of
+# them is leased", that rule cannot let two through for replicas that ask at the same moment.
+_OLDEST = (
+    select(func.min(_live.c.number))
+    .where(_live.c.status.in_(ACTIVE), ~_live.c.dry_run)
+    .group_by(_live.c.instance_id)
+)
 _NEXT = (
     select(run.c.number)
-    .where(
-        run.c.status == "queued",
-        run.c.dry_run
-        | ~exists().where(
-            _earlier.c.status.in_(ACTIVE),
-            _earlier.c.instance_id == run.c.instance_id,
-            _earlier.c.number < run.c.number,
-            ~_earlier.c.dry_run,
-        ),
-    )
+    .where(run.c.status == "queued", run.c.dry_run | run.c.number.in_(_OLDEST))
     .order_by(run.c.number)
     .limit(1)
 )
