@@ -5,14 +5,15 @@ import pytest
 from sniffarr.index import rereading as job
 from sniffarr.index.rereading import Rereading
 from sniffarr.names import NameSettings
-from sniffarr.store import rereading
+from sniffarr.store import matches, rereading
 from sniffarr.store.criteria import Criteria
 from sniffarr.store.records import load_releases
 from sniffarr.store.releases import reject, rejected_among
 from sniffarr.store.search import find
 from sniffarr.store.tables.releases import audio, release, release_text
-from sniffarr.values import DAY, Kind, Layer, Quality, Rejection, VideoSource, Voice
-from tests.support.releases import NOW, add
+from sniffarr.store.works import WorkIds, identify
+from sniffarr.values import DAY, Kind, Layer, MatchLayer, Quality, Rejection, VideoSource, Voice
+from tests.support.releases import NOW, add, infohash_of
 
 
 @pytest.fixture
@@ -88,3 +89,45 @@ async def test_other_scripts_forget_the_rejections_by_script_only(store, reread,
     assert await store.read(rejected_among, list(reasons)) == reasons
     await reread(scripts="Latin,Cyrillic,Greek")
     assert list((await store.read(rejected_among, list(reasons))).values()) == [Rejection.SMALL] * 4
+
+
+async def matched_under_old_rules(store, name, key, work, by):
+    """Store a release as rules that gave it `key` would have, and have the owner or an app match it."""
+    (release_id,) = await store.write(add, name)
+    own = release.update().where(release.c.id == release_id)
+    await store.write(lambda db: db.execute(own.values(title_key=key)))
+    (work_id,) = await store.write(identify, [work]) if work else [None]
+    if by is MatchLayer.OWNER:
+        await store.write(matches.correct, infohash_of(name), work_id, NOW)
+    else:
+        await store.write(matches.match_release, release_id, work_id, NOW, True)
+    return release_id
+
+
+async def test_what_the_owner_or_an_app_matched_follows_a_release_to_its_new_key(store, reread):
+    def movie(tmdb_id, year=None):
+        return WorkIds(Kind.MOVIE, tmdb_id, year=year)
+
+    cases = {
+        "Oak.2001.1080p": ("oak1080p 2001", movie(1, 1990), MatchLayer.OWNER),
+        "Elm.2001.1080p": ("elm1080p", movie(2, 2002), MatchLayer.ARR),
+        "Fir.2001.1080p": (None, movie(3), MatchLayer.ARR),
+        "Yew.2001.1080p": ("yew 2001", WorkIds(Kind.SERIES, 4), MatchLayer.ARR),
+        "Ash.2001.1080p": ("ash1080p", None, MatchLayer.OWNER),
+        # It had only followed a namesake.
+        "Box.2001.1080p": ("box", movie(5, 1984), MatchLayer.ARR),
+    }
+    ids = [await matched_under_old_rules(store, name, *case) for name, case in cases.items()]
+    ids += await store.write(add, "Oak.2001.720p")
+    await reread(audio_languages="ru")
+    assert [
+        (one.work and one.work.name, one.match_layer) for one in await store.read(load_releases, ids)
+    ] == [
+        ("m1", MatchLayer.OWNER),
+        ("m2", MatchLayer.ARR),
+        ("m3", MatchLayer.ARR),
+        ("tv4", MatchLayer.ARR),
+        (None, MatchLayer.OWNER),
+        (None, MatchLayer.NONE),
+        ("m1", MatchLayer.OWNER),
+    ]

@@ -209,3 +209,12 @@ async def test_more_changes_than_one_transaction_takes_are_all_followed(rig):
     await rig.sync()
     await rig.share(*names)
     assert sorted((await rig.found(radarr)).values()) == names
+
+
+async def test_a_movie_is_matched_and_found_under_its_secondary_year(either):
+    await either.share("Festival.2015.1080p.BluRay", "Festival.2016.1080p.BluRay")
+    radarr = await either.add("radarr")
+    radarr.add_movie("Festival", 2019, secondary_year=2015)
+    await either.sync()
+    assert await either.found(radarr) == {"Festival (2019)": "Festival.2015.1080p.BluRay"}
+    assert (await either.release("Festival.2016.1080p.BluRay")).work is None

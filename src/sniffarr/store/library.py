@@ -36,6 +36,8 @@ class LibraryWork(NamedTuple):
     runtime: int = 0
     rating: float = 0
     votes: int = 0
+    other_year: int | None = None
+    """Radarr's secondary year, such as that of a festival premiere. Releases go by either."""
 
     @property
     def ids(self) -> WorkIds:
@@ -66,6 +68,7 @@ def sync_works(db: sa.Connection, works: Sequence[LibraryWork]) -> list[int]:
     }
     _describe(db, changed)
     add_titles(db, [(i, title) for i, each in changed.items() for title in each.titles], in_library=True)
+    _add_dated_titles(db, changed)
     _unsettle(db, changed)
     return ids
 
@@ -99,13 +102,25 @@ def _describe(db: sa.Connection, works: dict[int, LibraryWork]) -> None:
     insert_rows(db, work_text, texts, replace=["title", "overview", "genres"])
 
 
+def _add_dated_titles(db: sa.Connection, works: dict[int, LibraryWork]) -> None:
+    """Whole keys, which fit whatever the work's own year."""
+    rows = [
+        {"work_id": work_id, "folded": key, "title": tidy(title), "in_library": True}
+        for work_id, each in works.items()
+        if each.other_year
+        for title in each.titles
+        if (key := names.title_key(title, each.other_year))
+    ]
+    insert_rows(db, work_title, rows, skip_existing=True)
+
+
 def _unsettle(db: sa.Connection, works: dict[int, LibraryWork]) -> None:
     """Keys that a library matched are included: a second fit puts their match in doubt."""
     keys = [
         f"{folded} {year}" if year else folded
         for each in works.values()
         for folded in set(map(names.title_key, each.titles))
-        for year in (None, *years_near(each.year))
+        for year in {None, each.other_year, *years_near(each.year)}
     ]
     # "+ 0" keeps the planner on the keys.
     replaceable = (title_key.c.layer + 0).in_([MatchLayer.NONE, MatchLayer.LIBRARY])
@@ -116,16 +131,12 @@ def _unsettle(db: sa.Connection, works: dict[int, LibraryWork]) -> None:
 def library_fits(db: sa.Connection, keys: Sequence[Key]) -> dict[int, set[int]]:
     """For each key's id, the works in a library that fit it."""
     titled = defaultdict(list)
-    candidates = (
-        sa.select(work_title.c.folded, work.c["id", "kind", "year"])
-        .join(work)
-        .where(
-            work_title.c.folded.in_({title for key in keys for title in key.folded}), work_title.c.in_library
-        )
-    )
-    for row in db.execute(candidates):
+    sought = {title for key in keys for title in (*key.folded, *key.dated)}
+    candidates = sa.select(work_title.c.folded, work.c["id", "kind", "year"]).join(work)
+    for row in db.execute(candidates.where(work_title.c.folded.in_(sought), work_title.c.in_library)):
         titled[row.folded, row.kind].append(row)
     return {
         key.id: {row.id for title in key.folded for row in titled[title, key.kind] if key.admits(row.year)}
+        | {row.id for title in key.dated for row in titled[title, key.kind]}
         for key in keys
     }

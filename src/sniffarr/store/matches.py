@@ -4,7 +4,7 @@ An owner's match outranks an app's, which outranks the rest. Of the rest, the fi
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -16,7 +16,7 @@ from sniffarr.store.releases import ids_of
 from sniffarr.store.sql import insert_rows, update_rows
 from sniffarr.store.tables.releases import release
 from sniffarr.store.tables.works import title_key, work, work_text
-from sniffarr.store.title_keys import OF_KEY, Key
+from sniffarr.store.title_keys import OF_KEY, Key, year_of, years_near
 from sniffarr.store.works import insert_works, take_turn, tidy
 from sniffarr.values import Kind, Layer, MatchLayer
 
@@ -172,6 +172,36 @@ def _adopt(db: sa.Connection, work_id: int, name: str) -> int:
             work.update().where(work.c.id == work_id).values(original_title=tidy(names.read(name).title))
         )
     return int(kind)
+
+
+def imposed_matches(db: sa.Connection, release_ids: Sequence[int]) -> Sequence[sa.Row[Any]]:
+    """Of these releases, those whose work an app or the owner gave. For `impose_again`."""
+    take_turn(db)
+    # Without a key, the layer is on no record.
+    keyless = release.c.title_key.is_(None) & release.c.work_id.is_not(None)
+    given = sa.func.coalesce(title_key.c.work_id, sa.case((keyless, release.c.work_id)))
+    imposed = (
+        sa.select(release.c["id", "title_key", "kind"], title_key.c["layer", "checked_at"])
+        .add_columns(work.c.id.label("work_id"), work.c.year)
+        .select_from(release.outerjoin(title_key, OF_KEY).outerjoin(work, work.c.id == given))
+        .where(title_key.c.layer.in_([MatchLayer.ARR, MatchLayer.OWNER]) | (keyless & ~work.c.local))
+    )
+    return db.execute(imposed.where(release.c.id.in_(release_ids)).order_by(title_key.c.checked_at)).all()
+
+
+def impose_again(db: sa.Connection, imposed: Sequence[sa.Row[Any]], now: int) -> None:
+    """Carry those matches to the keys and kinds that new rules have given their releases."""
+    for was in imposed:
+        current = sa.select(release.c["title_key", "kind"]).where(release.c.id == was.id)
+        key, kind = db.execute(current).one()
+        # A year that the old rules missed may show that this release only followed a namesake.
+        year = year_of(key or "")
+        namesake = (
+            year and was.year and year != year_of(was.title_key or "") and year not in years_near(was.year)
+        )
+        if (key, kind) != (was.title_key, was.kind) and not namesake:
+            layer = MatchLayer(was.layer or MatchLayer.ARR)
+            _impose(db, was.id, _Match(was.work_id, layer, 1, was.checked_at or now), now)
 
 
 def sweep(db: sa.Connection, after: int, limit: int) -> int | None:

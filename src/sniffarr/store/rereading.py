@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from sniffarr.names import RULES_VERSION
-from sniffarr.store import changes, tokens
+from sniffarr.store import changes, matches, tokens
 from sniffarr.store.drafts import Findings, files_from, findings
 from sniffarr.store.meta import recall, remember
 from sniffarr.store.sql import insert_rows, update_rows
@@ -63,6 +63,7 @@ def revise(
 ) -> None:
     """Merge new findings with what Jev, a probe or an app has said meanwhile. Dates stay as they are."""
     findings_of = dict(changed)
+    imposed = matches.imposed_matches(db, list(findings_of))
     current = sa.select(release).where(release.c.id.in_(findings_of)).with_for_update()
     rows = {row["id"]: row for row in db.execute(current).mappings().all()}
     heard = _audio(db, audio.c.release_id.in_(rows))
@@ -76,6 +77,7 @@ def revise(
     texts = [{"release_id": id_, "tokens": tokens.join(findings_of[id_].words, ())} for id_ in sorted(rows)]
     update_rows(db, release_text, texts)
     changes.refile(db, list(rows), now)
+    matches.impose_again(db, imposed, now)
     changes.spread_kinds(db, {findings_of[id_].columns["title_key"] for id_ in rows}, now)
 
 

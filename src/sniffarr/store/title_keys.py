@@ -23,6 +23,11 @@ def years_near(year: int | None) -> tuple[int, ...]:
     return (year - 1, year, year + 1) if year else ()
 
 
+def year_of(key: str) -> int | None:
+    _, _, year = key.partition(" ")
+    return int(year) if year else None
+
+
 @dataclass(frozen=True)
 class Key:
     id: int
@@ -36,6 +41,10 @@ class Key:
     @cached_property
     def folded(self) -> frozenset[str]:
         return frozenset(map(names.title_key, self.titles))
+
+    @property
+    def dated(self) -> list[str]:
+        return [f"{title} {self.year}" for title in self.folded if self.year]
 
     def admits(self, year: int | None) -> bool:
         return self.year is None or year in years_near(self.year)
@@ -58,12 +67,12 @@ def load_keys(db: sa.Connection, ids: Sequence[int]) -> list[Key]:
 
 
 def _key(key_id: int, key: str, kind: int, name: str | None, files: str | None) -> Key:
-    folded, _, year = key.partition(" ")
+    folded = key.partition(" ")[0]
     reading = names.read(name or "", [file.path for file in files_from(files or "[]")])
     # They differ while releases wait to be read again under newer rules.
     titles = (reading.title, *reading.titles) if reading.key == key else (folded,)
     distinct = tuple(title for title in dict.fromkeys(titles) if names.title_key(title))[:_MAX_TITLES]
-    return Key(key_id, Kind(kind), int(year) if year else None, name or "", distinct)
+    return Key(key_id, Kind(kind), year_of(key), name or "", distinct)
 
 
 def unsettled_keys(db: sa.Connection, limit: int, *, workless: bool) -> list[Key]:

@@ -1,6 +1,7 @@
 """The apps' libraries as works, so that IDs and titles are known without TMDB."""
 
 from sniffarr.remote.arr import App, Entry
+from sniffarr.remote.arr.resources import Identity
 from sniffarr.store.library import LibraryWork, sync_works
 from sniffarr.store.works import WorkIds
 from sniffarr.values import Kind
@@ -10,7 +11,7 @@ _PER_WRITE = 100
 _KINDS = {App.RADARR: Kind.MOVIE, App.SONARR: Kind.SERIES}
 
 
-def work_ids(app: App, entry: Entry) -> WorkIds | None:
+def work_ids(app: App, entry: Identity) -> WorkIds | None:
     tmdb_id = entry.tmdb_id if entry.tmdb_id > 0 else None
     tvdb_id = entry.tvdb_id if entry.tvdb_id > 0 and app is App.SONARR else None
     if not (tmdb_id or tvdb_id):
@@ -34,6 +35,7 @@ def library_work(app: App, entry: Entry) -> LibraryWork | None:
         original_title=entry.original_title,
         alternate_titles=tuple(filter(None, alternates)),
         year=ids.year,
+        other_year=entry.secondary_year or None,
         poster_url=entry.poster,
         overview=entry.overview,
         genres=entry.genres,

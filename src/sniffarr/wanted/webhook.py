@@ -6,8 +6,8 @@ from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from sniffarr.errors import InvalidInputError
-from sniffarr.remote.arr import App, Entry
-from sniffarr.remote.arr.resources import Resource, Text, infohash_of
+from sniffarr.remote.arr import App
+from sniffarr.remote.arr.resources import Identity, Resource, Text, infohash_of
 from sniffarr.store.meta import WEBHOOK_CALLED, remember
 from sniffarr.store.wanted import chores
 from sniffarr.store.wanted.reports import GRAB, IMPORT, Outcome, Report
@@ -31,8 +31,8 @@ class _Envelope(Resource):
 
 
 class _Payload(Resource):
-    movie: Entry | None = None
-    series: Entry | None = None
+    movie: Identity | None = None
+    series: Identity | None = None
     download_id: Text | None = None
 
 

@@ -15,6 +15,7 @@ class LabEntry:
     id: int
     title: str
     year: int = 2020
+    secondary_year: int | None = None
     tmdb_id: int = 0
     tvdb_id: int = 0
     imdb_id: str = ""

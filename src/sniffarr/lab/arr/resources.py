@@ -48,7 +48,7 @@ def entry(app: Library, one: LabEntry, *, full: bool = False) -> Json:
     aliases = [{"title": title} for title in one.aliases]
     if app.kind == "radarr":
         more = {"originalTitle": one.original_title or one.title, "alternateTitles": aliases}
-        return shared | more | _movie(app, one.items[0])
+        return shared | more | present({"secondaryYear": one.secondary_year}) | _movie(app, one.items[0])
     seasons = [
         {"seasonNumber": number, "monitored": any(i.monitored for i in one.items if i.season == number)}
         | ({"statistics": {"totalEpisodeCount": count}} if full else {})

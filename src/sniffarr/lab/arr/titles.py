@@ -38,7 +38,7 @@ class Parsed:
     def _names(self, item: LabItem) -> bool:
         parts = self.parts
         if "year" in parts:
-            return item.entry.year == int(parts["year"])
+            return int(parts["year"]) in (item.entry.year, item.entry.secondary_year)
         if "date" in parts:
             return item.day == re.sub(r"\D", "-", parts["date"])
         if "absolute" in parts:

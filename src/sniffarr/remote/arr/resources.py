@@ -88,18 +88,23 @@ class AlternateTitle(Resource):
     scene_season_number: int = -1
 
 
-class Entry(Resource):
-    """A movie, series, artist or author of the library."""
+class Identity(Resource):
+    """What a webhook's movie or series shares with the API's. The rest differs: its tags are labels."""
 
-    id: Number = 0
     title: Text = _either("title", "artistName", "authorName", default="")
-    original_title: Text = ""
-    alternate_titles: tuple[AlternateTitle, ...] = ()
     year: Number = 0
-    secondary_year: Number = 0
     tmdb_id: Number = 0
     tvdb_id: Number = 0
     imdb_id: Text = ""
+
+
+class Entry(Identity):
+    """A movie, series, artist or author of the library."""
+
+    id: Number = 0
+    original_title: Text = ""
+    alternate_titles: tuple[AlternateTitle, ...] = ()
+    secondary_year: Number = 0
     overview: Text = ""
     genres: tuple[Text, ...] = ()
     runtime: Number = 0
@@ -205,6 +210,11 @@ class Record(_AboutItem):
     parent: Entry | None = _either("series", "movie", "artist", "author", default=None)
     torrent_hash: Text | None = _either(AliasPath("data", "torrentInfoHash"), default=None)
     """As the indexer gave it. A blackhole grab has this and no download ID."""
+
+    @property
+    def torrent(self) -> str:
+        """What tells its download from others, in lower case. Empty when nothing does."""
+        return (self.download_id or self.torrent_hash or "").lower()
 
     @property
     def grabbed(self) -> bool:

@@ -83,7 +83,7 @@ work_title = sa.Table(
     "work_title",
     metadata,
     _work_key(),
-    # As in a title key.
+    # As in a title key. It has a year only where a library gives the work a second one.
     sa.Column("folded", sa.Text, primary_key=True),
     _text("title"),
     _flag("in_library"),
