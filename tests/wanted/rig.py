@@ -1,6 +1,6 @@
 """The backlog's rig, with an index and `wanted` beside it."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import httpx2
 from pydantic import SecretStr
@@ -8,8 +8,8 @@ from starlette.applications import Starlette
 
 from sniffarr.api.rpc.push import PushHandler
 from sniffarr.api.rpc.services import interceptors
+from sniffarr.api.torznab import markers
 from sniffarr.api.v1.app import build_app
-from sniffarr.api.v1.backlog import routers
 from sniffarr.api.v1.wanted import router
 from sniffarr.api.webhook import webhook_route
 from sniffarr.client import Connection
@@ -50,7 +50,9 @@ class WantedRig(Rig):
         self.restart(**settings)
 
     def restart(self, **settings):
-        self.wanted = Wanted(self.backlog, WantedSettings(**settings))
+        self.wanted = Wanted(
+            self.backlog, WantedSettings(**settings), partial(markers.title, languages=["ru"])
+        )
 
     def worker(self, *hooks, **options):
         handler = PushHandler(self.wanted.pusher)
@@ -113,7 +115,7 @@ class WantedRig(Rig):
 
     @cached_property
     def app(self):
-        return build_app([*routers(self.backlog), router(self.wanted)], SecretStr(TOKEN), self.clock)
+        return build_app([router(self.wanted)], SecretStr(TOKEN), self.clock)
 
 
 def pushed(app):

@@ -1,11 +1,12 @@
 import asyncio
+from dataclasses import replace
 
 import httpx2
 import pytest
 
 from sniffarr.lab.arr import Result
 from sniffarr.values import DAY, GIB, HOUR, MINUTE
-from tests.backlog.rig import Hook, searched
+from tests.backlog.rig import IDLE, Hook, searched
 from tests.support.releases import infohash_of
 from tests.wanted.rig import grabbed, pack, pushed
 
@@ -62,7 +63,7 @@ async def test_items_without_a_find_are_searched_and_those_that_wait_for_the_cap
         await either.cycle(CYCLE)
         totals.append(len(radarr.pushes))
     assert (totals, searched(radarr)) == ([4, 4, 4, 4, 6], [heat.id])
-    assert "cap of 4" in (await either.events("push_deferred"))[0].detail
+    assert "hourly cap" in (await either.events("push_deferred"))[0].detail
 
 
 async def test_a_rejected_release_is_not_offered_again_and_three_are_tried_a_cycle(either):
@@ -334,3 +335,48 @@ async def test_the_estimate_tells_what_push_then_takes(either):
 async def test_an_app_without_a_wanted_list_is_searched_as_usual_in_push_mode(rig):
     lidarr = await rig.add("lidarr", 3, index_mode="push")
     assert ((await rig.snatch(lidarr)).error, lidarr.searches) == (None, 1)
+
+
+async def test_a_busy_line_takes_its_share_of_the_pushes_and_a_held_one_stops_the_button(rig):
+    radarr, movies = await pushing(rig, 6, missing_per_cycle=0)
+    await rig.download_client(bandwidth_budget_bps=1000)
+    rig.clients["qbit"] = replace(IDLE, download_rate_bps=500)
+    await rig.cycle()
+    assert len(pushed(radarr)) == 2
+
+    rig.clients["qbit"] = replace(IDLE, paused=True)
+    await rig.cycle(CYCLE)
+    refusal = await rig.push_now(radarr, movies[-1])
+    assert (refusal.status_code, len(pushed(radarr))) == (409, 2)
+    assert "qbit is paused" in refusal.text
+
+
+async def test_a_push_bears_the_title_that_torznab_gives(rig):
+    radarr, _ = await pushing(rig, 0)
+    radarr.add_movie("Alien", 2001)
+    await rig.sync(HOUR)
+    await rig.share(name("Alien", "BluRay.rus.LostFilm"))
+    await rig.cycle()
+    assert grabbed(radarr) == ["Alien.2001.1080p.BluRay.rus.LostFilm [RUS LostFilm]"]
+
+
+async def test_each_grab_and_import_is_one_event_whether_pushed_or_not(rig):
+    sonarr, episodes = await silo(rig)
+    await rig.sync()
+    await rig.share("Silo.S01E01.1080p.BluRay")
+    await rig.cycle()
+    sonarr.grab(episodes[1:], Result("Silo.S01E02E03.1080p.BluRay", bytes(20)))
+    rig.clock.advance(5 * MINUTE)
+    await asyncio.gather(rig.do("arr_activity"), rig.snatch(sonarr))
+    for download in list(sonarr.queue):
+        sonarr.finish(download)
+    await rig.sync(5 * MINUTE)
+    told = [
+        (one.type, one.detail) for one in await rig.events() if one.type.endswith(("grabbed", "imported"))
+    ]
+    assert sorted(told) == [
+        ("item_grabbed", "Silo.S01E02E03.1080p.BluRay"),
+        ("item_imported", "Silo.S01E02E03.1080p.BluRay"),
+        ("push_grabbed", "Silo.S01E01.1080p.BluRay"),
+        ("push_imported", "Silo.S01E01.1080p.BluRay"),
+    ]

@@ -14,7 +14,7 @@ from tests.wanted.rig import WEBHOOK_TOKEN, WantedRig
 
 NAME = "Xenomorph.1979.1080p.BluRay"
 HASH = infohash_of(NAME)
-MOVIE = {"id": 1, "title": "Alien", "year": 1979, "tmdbId": 348, "imdbId": "tt0078748"}
+MOVIE = {"id": 1, "title": "Alien", "year": 1979, "tmdbId": 348, "imdbId": "tt0078748", "tags": ["4k"]}
 GRAB = {"eventType": "Grab", "movie": MOVIE, "downloadId": HASH.hex().upper()}
 
 

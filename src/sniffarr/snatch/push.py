@@ -21,17 +21,17 @@ class PushStep:
         request = ListPushableRequest(token=snatch.lease.token)
         line = await self.client.list_pushable(request, timeout_ms=_TIMEOUT_MS)
         _raise_if(line.error)
-        if line.item_ids:
-            why = await self._push(snatch, line.item_ids) if line.pushes_left else "the hourly cap is spent"
-            if why:
-                snatch.journal.note("push_deferred", f"finds wait for a later snatch: {why}")
+        if why := await self._push(snatch, line.item_ids, line.pushes_left):
+            snatch.journal.note("push_deferred", f"finds wait for a later snatch: {why}")
         # An item that waits for its push is not worth a search.
         snatch.screen.pushed.update(line.item_ids)
 
-    async def _push(self, snatch: Snatch, item_ids: Sequence[int]) -> str:
+    async def _push(self, snatch: Snatch, item_ids: Sequence[int], most: int) -> str:
         """Gives why it stopped short, if it did."""
         screen, report = snatch.screen, snatch.journal.report
         async for item in _passing(snatch, item_ids):
+            if report.pushed >= most:
+                return "the hourly cap, or the share of it that a busy line leaves, is spent"
             barred = [*screen.queued, *screen.grabbed, *screen.pushed]
             previewed = report.pushed if snatch.lease.dry_run else 0
             request = PushItemRequest(

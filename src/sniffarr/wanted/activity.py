@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
+from sniffarr.backlog.events import Note, record
 from sniffarr.remote.arr import Download, Record
+from sniffarr.remote.arr.resources import infohash_of
 from sniffarr.store.backlog.records import instances
-from sniffarr.store.wanted import chores, items
+from sniffarr.store.wanted import chores, items, pushes
 from sniffarr.values import MINUTE
 from sniffarr.wanted import progress
 from sniffarr.wanted.chores import Name, Visit
@@ -14,6 +16,7 @@ from sniffarr.wanted.lists import REREAD_AT_MOST, reread
 from sniffarr.wanted.reports import Reports, position
 
 _CLOCKS_DIFFER = 10 * MINUTE
+_TOLD_AT_MOST = 100
 
 
 async def follow_activity(reports: Reports, visit: Visit) -> None:
@@ -41,6 +44,9 @@ def _note(
     last: list[int],
 ) -> None:
     instance_id = instances.get(db, visit.instance.id).id
+    # A push and the timetable may read the same records at once.
+    told = chores.cursor_of(db, instance_id, Name.ACTIVITY).get("last", [0, 0])
+    _tell(db, now, visit, [one for one in records if position(one) > told])
     progress.follow(db, now, visit.arr.app, instance_id, queue, records)
     latest = {one.item_id: one for one in records if one.moves_download}
     ended = {item_id for item_id, one in latest.items() if not one.grabbed}
@@ -49,4 +55,24 @@ def _note(
     idle = [item for item, at in before.items() if item in ended or at <= now - progress.SETTLING]
     items.set_grabbed(db, instance_id, set(idle) - queued, None)
     items.set_grabbed(db, instance_id, queued - before.keys(), now)
-    chores.change(db, instance_id, Name.ACTIVITY, cursor={"last": last})
+    chores.change(db, instance_id, Name.ACTIVITY, cursor={"last": max(told, last)})
+
+
+def _tell(db: Connection, now: int, visit: Visit, records: Sequence[Record]) -> None:
+    """An event for each grab and import, a pack's being one. Those of a push have their own."""
+    news = {(one.torrent or one.id, one.grabbed): one for one in records if one.grabbed or one.imported}
+    latest = list(news.values())[-_TOLD_AT_MOST:]
+    pushed = {push.infohash for push in pushes.unsettled(db, visit.instance.id, now)}
+    notes = [
+        Note(
+            visit.instance.id,
+            "item_grabbed" if one.grabbed else "item_imported",
+            one.title,
+            entity_type=visit.arr.app.dialect.item,
+            entity_id=one.item_id,
+            title=one.parent.title if one.parent else "",
+        )
+        for one in latest
+        if infohash_of(one.torrent) not in pushed
+    ]
+    record(db, now, *notes)

@@ -44,6 +44,7 @@ def summaries(db: Connection, now: int) -> list[WantedSummary]:
     for instance, tally in tallies.items():
         policy, listed = read_policy(instance.policy), lists.get(instance.id)
         own = {state.name: state for state in states if state.instance_id == instance.id}
+        pushing = policy.index_mode == IndexMode.PUSH
         summary = WantedSummary(
             **dict(tally),
             index_mode=policy.index_mode,
@@ -51,7 +52,7 @@ def summaries(db: Connection, now: int) -> list[WantedSummary]:
             errors={name: state.error for name, state in own.items() if state.error},
             has_indexer=listed.has_indexer if listed else None,
             indexer_warning=bool(listed and not listed.has_indexer and policy.index_mode == IndexMode.PREFER),
-            push_paused=(listed.push_paused or None) if listed else None,
+            push_paused=(listed.push_paused or None) if listed and pushing else None,
             pushes_left=pushes_left(db, now, instance.id, policy),
             stalled=pushes.count_stalled(db, instance.id),
         )

@@ -122,25 +122,27 @@ async def sync_list(visit: Visit) -> None:
     # Every episode would bring a copy of its series, and one without the seasons' sizes.
     series = {one.id: one async for one in arr.library()} if arr.app is App.SONARR else {}
 
-    seen, changed, expected = set[int](), dict[int, Change](), 0
+    seen, changed, steady = set[int](), dict[int, Change](), True
     for upgrade in (False, True):
-        total = 0
-        async for total, page in _pages(arr, upgrade):  # noqa: B007 (the last total counts)
+        listed, totals = set[int](), set[int]()
+        async for total, page in _pages(arr, upgrade):
+            totals.add(total)
+            listed.update(item.id for item in page)
             for item in page:
                 parent = series.get(item.parent_id) if arr.app is App.SONARR else item.parent
                 if parent:
                     seen.add(item.id)
                     if change := describer.change(item, parent, known.get(item.id)):
                         changed[item.id] = change
-        expected += total
+        steady &= totals == {len(listed)}
 
     profiles = {str(key): ladder.model_dump(mode="json") for key, ladder in ladders.items()}
     await context.write(_put_list, instance_id, profiles, has_indexer)
     await _apply(visit, list(changed.values()), ())
     gone = sorted(known.keys() - seen)
-    if len(seen) >= expected:
+    if steady and len(gone) > REREAD_AT_MOST:
         await _apply(visit, (), gone)
-    else:  # the pages shifted while they were read, so an absent item may only have been skipped
+    else:  # pages can shift while they are read, so an absent item may only have been skipped
         await reread(visit, gone[:REREAD_AT_MOST])
     if changed or gone:
         await context.write(_synced, instance_id, f"{len(seen)} wanted; {len(changed)} new or changed")

@@ -47,7 +47,7 @@ def follow(
 ) -> None:
     """Move the pushes on by the app's whole queue and its latest records, which come oldest first."""
     downloads = {row.download_id.lower(): row for row in queue}
-    told = {(one.download_id or one.torrent_hash or "").lower(): one for one in records if one.moves_download}
+    told = {one.torrent: one for one in records if one.moves_download}
     # A delayed release may have been pushed several times, and only the last push stands for it.
     for torrent, push in {row.infohash.hex(): row for row in pushes.unsettled(db, instance_id, now)}.items():
         download = downloads.get(torrent)

@@ -1,6 +1,6 @@
 """Sending finds to an app. Each push is recorded before it leaves, so a crash cannot repeat it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,12 +9,13 @@ from sqlalchemy import Connection, Row
 from sniffarr.backlog import leases
 from sniffarr.backlog.context import Context
 from sniffarr.backlog.fields import plain
+from sniffarr.backlog.foreplay import Foreplay
 from sniffarr.backlog.policy import read_policy
 from sniffarr.errors import NotFoundError
 from sniffarr.remote import arr
 from sniffarr.remote.faults import RemoteError
 from sniffarr.store.backlog.records import instances
-from sniffarr.store.records import load_releases
+from sniffarr.store.records import ReleaseRecord, load_releases
 from sniffarr.store.wanted import items, pushes
 from sniffarr.store.wanted.pushes import PushState
 from sniffarr.wanted import permits, progress
@@ -25,6 +26,9 @@ from sniffarr.wanted.permits import Errand, HeldBackError, StoppedError
 
 MAX_TRIES = 3
 _MAX_REASONS = 20
+
+Titler = Callable[[ReleaseRecord], str]
+"""Gives the title that Torznab gives, so that the app's custom formats score a push as they would a result."""
 
 
 @dataclass
@@ -42,9 +46,11 @@ class Pusher:
     context: Context
     rounds: Rounds
     activity: Chore
+    foreplay: Foreplay
+    title_of: Titler
 
     async def line_up(self, token: leases.Token) -> tuple[list[int], int]:
-        """The items that a run may push, and how many pushes are left. Nothing while pushing is paused."""
+        """The items that a run may push, and how many releases. Nothing while pushing is paused."""
         run = await self.context.write(leases.held, token)
         instance = await self.context.store.read(instances.get, run.instance_id)
         if instance.kind not in (arr.App.RADARR, arr.App.SONARR):
@@ -53,11 +59,14 @@ class Pusher:
             await self._look(instance)
         except StoppedError:
             return [], 0
-        return await self.context.read(permits.lined_up, run)
+        item_ids, left = await self.context.read(permits.lined_up, run)
+        return item_ids, (await self.foreplay.verdicts()).of(instance.id).pace(left)
 
     async def push_now(self, instance_id: str, item_id: int, infohash: bytes | None) -> list[Row[Any]]:
         if not await self.context.store.read(items.by_app_id, instance_id, [item_id]):
             raise NotFoundError(f"that instance does not want an item {item_id}")
+        if why := (await self.foreplay.verdicts()).of(instance_id).detail:
+            raise StoppedError(why)
         tries = await self.push(Errand(instance_id, item_id, infohash=infohash))
         if tries.refusal and not tries.pushes:
             raise tries.refusal
@@ -112,7 +121,9 @@ class Pusher:
         state = PushState.KNOWN
         if not known:
             (one,) = stored
-            sent = arr.Offer(one.name, one.infohash, one.magnet, one.size, offer.day_peers, one.first_seen)
+            sent = arr.Offer(
+                self.title_of(one), one.infohash, one.magnet, one.size, offer.day_peers, one.first_seen
+            )
             state, reasons = await self._send(app, push, sent)
         tries.pushes.append(await self.context.write(_settle, app.app, push.id, state, reasons))
         if state is PushState.GRABBED:

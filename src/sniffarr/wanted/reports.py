@@ -78,11 +78,11 @@ def position(record: Record) -> list[int]:
 
 def _report(visit: Visit, record: Record) -> Report:
     # Without any ID, a record is the same only as itself.
-    download = record.download_id or record.torrent_hash or f"#{visit.instance.id}/{record.date}/{record.id}"
+    download = record.torrent or f"#{visit.instance.id}/{record.date}/{record.id}"
     return Report(
         visit.arr.app.value,
         GRAB if record.grabbed else IMPORT,
-        download.lower()[:MAX_DOWNLOAD_ID],
+        download[:MAX_DOWNLOAD_ID],
         infohash_of(download),
         work_ids(visit.arr.app, record.parent) if record.parent else None,
         min(record.date, visit.context.now()),

@@ -16,7 +16,7 @@ from sniffarr.wanted.activity import follow_activity
 from sniffarr.wanted.chores import Chore, Name, Rounds
 from sniffarr.wanted.libraries import sync_library
 from sniffarr.wanted.lists import sync_list
-from sniffarr.wanted.pushing import Pusher
+from sniffarr.wanted.pushing import Pusher, Titler
 from sniffarr.wanted.reports import Reports
 from sniffarr.wanted.settings import WantedSettings
 from sniffarr.wanted.webhook import Webhook
@@ -26,7 +26,7 @@ _CHORE_SECONDS = 2
 
 
 class Wanted:
-    def __init__(self, backlog: Backlog, settings: WantedSettings) -> None:
+    def __init__(self, backlog: Backlog, settings: WantedSettings, title_of: Titler) -> None:
         backlog.finds = fits.found_items
         self.context = backlog.context
         reports = Reports(self.context, settings.fetch_grabs)
@@ -39,7 +39,7 @@ class Wanted:
         )
         self.rounds = Rounds(backlog)
         self.webhook = Webhook(reports)
-        self.pusher = Pusher(self.context, self.rounds, activity)
+        self.pusher = Pusher(self.context, self.rounds, activity, backlog.foreplay, title_of)
 
     def jobs(self) -> list[Job]:
         return [

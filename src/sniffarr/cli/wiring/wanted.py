@@ -1,7 +1,10 @@
 """Libraries, history, the webhook and the wanted list."""
 
+from functools import partial
+
 from sniffarr.api.rpc.push import PushHandler
 from sniffarr.api.rpc.services import Service
+from sniffarr.api.torznab import markers
 from sniffarr.api.v1.wanted import router
 from sniffarr.api.webhook import webhook_route
 from sniffarr.backlog.service import Backlog
@@ -13,7 +16,7 @@ from sniffarr.wanted.settings import WantedSettings
 
 async def wire_wanted(centre: Centre, backlog: Backlog) -> None:
     settings = WantedSettings.load()
-    wanted = Wanted(backlog, settings)
+    wanted = Wanted(backlog, settings, partial(markers.title, languages=centre.names.audio_languages))
     centre.jobs.extend(wanted.jobs())
     centre.services.append(Service(PushServiceASGIApplication, PushHandler(wanted.pusher), private=True))
     centre.routers.append(router(wanted))

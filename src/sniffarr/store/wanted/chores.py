@@ -39,6 +39,10 @@ def begin(db: sa.Connection, owner: sa.Row[Any], name: str, now: int, due_at: in
     return db.execute(again.returning(chore)).one()
 
 
+def cursor_of(db: sa.Connection, instance_id: str, name: str) -> dict[str, Any]:
+    return db.scalar(sa.select(chore.c.cursor).where(_one(instance_id, name))) or {}
+
+
 def change(db: sa.Connection, instance_id: str, name: str, /, **values: Any) -> None:
     db.execute(chore.update().where(_one(instance_id, name)).values(values))
 
