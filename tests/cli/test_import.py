@@ -110,7 +110,7 @@ def test_a_line_that_is_not_utf_8_fails_alone(take, sqlite_location):
     content = f"{line(1, name='X')}\n{line(2)}".encode().replace(b"X", "Чужой".encode("cp1251"))
     status, output, complaint = take(sqlite_location, content)
     assert (status, output) == (1, "1 stored, 0 known already, 0 rejected, 1 bad\n")
-    assert ":1: expected one JSON object a line, in UTF-8" in complaint
+    assert complaint.startswith("1: expected one JSON object a line, in UTF-8")
 
 
 def test_a_long_file_is_read_by_other_processes_in_order(take, sqlite_location, monkeypatch):
