@@ -27,6 +27,13 @@ async def add_thing(thing: Thing) -> str:
     return thing.name
 
 
+@router.get("/things", operation_id="list_things")
+@router.put("/things/{name}", operation_id="put_thing")
+@router.post("/things/test")
+async def nothing() -> None:
+    pass
+
+
 @router.get("/fail/{kind}")
 async def fail(kind: str) -> None:
     raise getattr(errors, kind)("as asked")
@@ -134,9 +141,21 @@ async def test_an_invalid_field_is_named_and_its_value_is_not_echoed(api):
     assert "hunter2" not in answer.text
 
 
+@pytest.mark.parametrize(("path", "allowed"), [("/things", "GET, POST"), ("/things/test", "POST")])
+async def test_a_wrong_method_is_told_all_the_right_ones(api, path, allowed):
+    answer = await api.put(path, headers=OWNER)
+    assert (answer.status_code, answer.headers["allow"]) == (405, allowed)
+
+
 async def test_broken_json_is_a_bad_request(api):
     answer = await api.post("/things", headers=OWNER | {"Content-Type": "application/json"}, content=b"{")
     assert answer.json()["status"] == 400
+
+
+async def test_a_body_that_breaks_parsers_is_refused(api):
+    for body in (b"[" * 100_000, b'{"token": ' + b"9" * 5000 + b"}", b"\xff\xfe{", b'{"token": "\\ud800"}'):
+        answer = await api.post("/auth/login", content=body, headers={"Content-Type": "application/json"})
+        assert answer.json()["status"] in (400, 401, 422)
 
 
 async def test_a_body_past_the_limit_is_refused_whether_or_not_its_length_is_declared(api):

@@ -10,6 +10,7 @@ from pydantic import BaseModel, SecretStr
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from sniffarr.api.v1.access import Access
+from sniffarr.api.v1.methods import Methods
 from sniffarr.api.v1.problems import MEDIA_TYPE, Problem, answer_with_problems, problem
 from sniffarr.values import KIB, Clock
 
@@ -34,9 +35,10 @@ async def system_status() -> SystemStatus:
 class _Gate:
     """Stands before routing, so a stranger learns nothing of the routes and has no body read."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
+    def __init__(self, app: ASGIApp, access: Access, methods: Methods) -> None:
         self._app = app
         self._access = access
+        self._methods = methods
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self._app
@@ -47,6 +49,8 @@ class _Gate:
             try:
                 if (request.method, scope["path"]) not in OPEN:
                     self._access.admit(request)
+                if (allowed := self._methods.at(scope["path"])) and request.method not in allowed:
+                    raise HTTPException(405, f"use {' or '.join(allowed)}", {"Allow": ", ".join(allowed)})
             except HTTPException as error:
                 answer = problem(request, error.status_code, error.detail, error.headers)
         await answer(scope, receive, send)
@@ -94,5 +98,5 @@ def build_app(routers: Iterable[APIRouter], token: SecretStr, clock: Clock) -> F
     for router in (access.router(), _system, *routers):
         app.include_router(router, prefix=PREFIX)
     answer_with_problems(app)
-    app.add_middleware(_Gate, access=access)
+    app.add_middleware(_Gate, access=access, methods=Methods(app))
     return app
