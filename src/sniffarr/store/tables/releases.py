@@ -88,26 +88,8 @@ release_files = sa.Table(
     sa.Column("files", sa.Text, nullable=False),
 )
 
-# What store.tokens says of each release. The text index is built on this table.
+# What store.tokens says of each release. The first migration builds the text index on this table.
 release_text = sa.Table("release_text", metadata, release_key(), sa.Column("tokens", sa.Text, nullable=False))
-
-TEXT_INDEX = {
-    "sqlite": (
-        "CREATE VIRTUAL TABLE release_fts USING fts5(tokens, content=release_text, content_rowid=release_id,"
-        " detail=none, columnsize=0, tokenize=\"ascii tokenchars '_'\")",
-        "CREATE TRIGGER release_text_insert AFTER INSERT ON release_text BEGIN"
-        " INSERT INTO release_fts (rowid, tokens) VALUES (new.release_id, new.tokens); END",
-        "CREATE TRIGGER release_text_delete AFTER DELETE ON release_text BEGIN"
-        " INSERT INTO release_fts (release_fts, rowid, tokens) VALUES ('delete', old.release_id, old.tokens); END",
-        "CREATE TRIGGER release_text_update AFTER UPDATE ON release_text BEGIN"
-        " INSERT INTO release_fts (release_fts, rowid, tokens) VALUES ('delete', old.release_id, old.tokens);"
-        " INSERT INTO release_fts (rowid, tokens) VALUES (new.release_id, new.tokens); END",
-    ),
-    "postgresql": ("CREATE INDEX release_gin ON release_text USING gin (string_to_array(tokens, ' '))",),
-}
-for _dialect, _statements in TEXT_INDEX.items():
-    for _statement in _statements:
-        sa.event.listen(release_text, "after_create", sa.DDL(_statement).execute_if(dialect=_dialect))  # type: ignore[no-untyped-call]
 
 # A language of which nothing is known has no row.
 audio = sa.Table(

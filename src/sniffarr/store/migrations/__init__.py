@@ -1,0 +1,1 @@
+"""Numbered migrations, run by Alembic. A released one is never edited."""
