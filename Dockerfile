@@ -7,8 +7,9 @@ COPY . .
 RUN python -m venv builder \
     && builder/bin/pip install --quiet --constraint constraints.txt hatchling \
     && builder/bin/hatchling build --target wheel
-RUN python -m venv /opt/sniffarr \
-    && /opt/sniffarr/bin/pip install --quiet --compile --only-binary :all: --constraint constraints.txt dist/*.whl
+RUN python -m venv --without-pip /opt/sniffarr \
+    && builder/bin/pip --python /opt/sniffarr/bin/python install --quiet --only-binary :all: \
+        --constraint constraints.txt dist/*.whl
 
 FROM base
 # The base image holds no bytecode for the standard library, and a read-only container would compile it at each start.

@@ -11,7 +11,6 @@ services:
 
   crawler:
     build: ..
-    image: sniffarr
     command: [-sniff, -fetch, -gentle, "-port=${VPN_PORT:-42069}"]
     restart: unless-stopped
     network_mode: service:vpn
@@ -21,6 +20,7 @@ services:
       SNIFFARR_URL: http://172.29.42.2:8080
       SNIFFARR_API_TOKEN: ${SNIFFARR_API_TOKEN:?set it in .env}
       OTEL_SDK_DISABLED: "true"
+    init: true
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]

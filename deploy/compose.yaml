@@ -11,7 +11,6 @@ x-app: &app
 services:
   sniffarr:
     build: ..
-    image: sniffarr
     command: [-api, -ui, -sniff, -fetch, -snatch, -gentle]
     restart: unless-stopped
     environment:
@@ -33,6 +32,7 @@ services:
       - ${LISTEN:-127.0.0.1}:8081:8081
       - 42069:42069/udp
     volumes: [sniffarr:/data]
+    init: true
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]

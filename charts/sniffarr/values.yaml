@@ -1,3 +1,10 @@
+# Keys that mean the same in every block below:
+#   enabled     whether the component, or the feature, is installed
+#   replicas    the pods of its Deployment
+#   env         its variables, by name
+#   service     a Service's type, port and annotations
+#   resources, podAnnotations, podLabels, nodeSelector, tolerations, affinity: as in a pod
+
 image:
   # A released chart names the registry that it came from.
   repository: sniffarr
@@ -99,7 +106,6 @@ api:
   # Added to the pod as they are.
   extraContainers: []
   extraVolumes: []
-  # The pod's resources and placement.
   resources: {}
   podAnnotations: {}
   podLabels: {}
@@ -126,7 +132,6 @@ ui:
   # Added to the pod as they are, for an authenticating proxy.
   extraContainers: []
   extraVolumes: []
-  # The pod's resources and placement.
   resources: {}
   podAnnotations: {}
   podLabels: {}
@@ -155,7 +160,6 @@ sniff:
     # The pod listens on this port too, so that peers are told the right one. 0 lets Kubernetes choose.
     nodePort: 0
     annotations: {}
-  # The pod's resources and placement.
   resources: {}
   podAnnotations: {}
   podLabels: {}
@@ -196,7 +200,6 @@ fetch:
       size: 210Gi
       storageClass: ""
       hostPath: ""
-  # The pod's resources and placement.
   resources: {}
   podAnnotations: {}
   podLabels: {}
@@ -211,7 +214,6 @@ snatch:
   # The API's address. Empty is the Service <release>-api.
   url: ""
   env: {}
-  # The pod's resources and placement.
   resources: {}
   podAnnotations: {}
   podLabels: {}

@@ -12,7 +12,12 @@ CHART = ROOT / "charts/sniffarr"
 
 # What the cluster holds before an install.
 SECRETS = {
-    "keys": {"SNIFFARR_API_TOKEN": "api-secret", "SNIFFARR_TORZNAB_TOKEN": "torznab-secret\n"},
+    "keys": {
+        "SNIFFARR_API_TOKEN": "api-secret",
+        "SNIFFARR_TORZNAB_TOKEN": "torznab-secret\n",
+        "SNIFFARR_SONARR_URL": "http://127.0.0.1:8989",
+        "SNIFFARR_SONARR_API_KEY": "key",
+    },
     "database": {"uri": "postgresql://sniffarr@db/sniffarr"},
 }
 PROXY = {"name": "proxy", "image": "proxy", "ports": [{"name": "proxy", "containerPort": 4180}]}

@@ -22,6 +22,7 @@
   {{- end }}
   {{- $_ := set $env "SNIFFARR_URL" ($url | default (printf "http://%s-api:%d" .root.Release.Name (int $values.api.service.port))) }}
   {{- $tokens = pick $tokens "api" }}
+  {{- $env = merge $env (pick $values.api.env "SNIFFARR_API_TOKEN") }}
   {{- if and $values.api.existingSecret (not (hasKey $env "SNIFFARR_API_TOKEN")) }}
     {{- $_ := set $secretKeys "SNIFFARR_API_TOKEN" (dict "name" $values.api.existingSecret "key" "SNIFFARR_API_TOKEN" "optional" (ne .component "snatch")) }}
   {{- end }}

@@ -35,7 +35,10 @@ service that exposes them.
 {{- $port := dig "port" 42069 $flags | int }}
 {{- if and $port (or $crawl.sniff $crawl.fetch) }}
   {{- $_ := set $crawl.ports "dht" $port }}
-  {{- if $crawl.probes }}{{ $_ := set $crawl.ports "peer" (add1 $port) }}{{ end }}
+  {{- if $crawl.probes }}
+    {{- if eq $port 65535 }}{{ fail "flags.port must be under 65535 with fetch.probe.enabled, which takes the next port" }}{{ end }}
+    {{- $_ := set $crawl.ports "peer" (add1 $port) }}
+  {{- end }}
 {{- else if $crawl.service }}
   {{- fail "flags.port 0 takes any free port, which no Service can expose" }}
 {{- end }}

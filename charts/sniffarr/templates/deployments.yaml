@@ -12,7 +12,13 @@ spec:
   replicas: {{ dig "replicas" 1 .values }}
   strategy:
     {{- /* A file, a directory of seeds and a host's port each have one owner at a time. */}}
-    type: {{ if or .sqlite .crawl.probes .crawl.hostNetwork }}Recreate{{ else }}RollingUpdate{{ end }}
+    {{- if or .sqlite .crawl.probes .crawl.hostNetwork }}
+    type: Recreate
+    {{- else }}
+    type: RollingUpdate
+    {{- /* Left to the server's defaults, these would outlive an upgrade to Recreate, and make it fail. */}}
+    rollingUpdate: { maxSurge: 25%, maxUnavailable: 25% }
+    {{- end }}
   selector:
     matchLabels:
       {{- include "sniffarr.selector" . | nindent 6 }}
