@@ -380,3 +380,11 @@ async def test_each_grab_and_import_is_one_event_whether_pushed_or_not(rig):
         ("push_grabbed", "Silo.S01E01.1080p.BluRay"),
         ("push_imported", "Silo.S01E01.1080p.BluRay"),
     ]
+
+
+async def test_a_find_whose_count_has_just_lapsed_waits_for_the_next_before_it_is_searched(rig):
+    radarr, (alien,) = await pushing(rig)
+    await rig.cycle(DAY)
+    assert (pushed(radarr), searched(radarr)) == ([], [])
+    await rig.cycle(3 * HOUR)
+    assert (pushed(radarr), searched(radarr)) == ([], [alien.id])

@@ -24,7 +24,7 @@ class PushStep:
         if why := await self._push(snatch, line.item_ids, line.pushes_left):
             snatch.journal.note("push_deferred", f"finds wait for a later snatch: {why}")
         # An item that waits for its push is not worth a search.
-        snatch.screen.pushed.update(line.item_ids)
+        snatch.screen.pushed.update(line.item_ids, line.uncounted)
 
     async def _push(self, snatch: Snatch, item_ids: Sequence[int], most: int) -> str:
         """Gives why it stopped short, if it did."""

@@ -1,8 +1,8 @@
 """Leave to push: what is checked in the transaction that records a push, before it is sent."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row
 
@@ -19,6 +19,8 @@ from sniffarr.values import GIB, HOUR
 from sniffarr.wanted.offers import Hold, Offer, gather, in_turn
 
 MAX_STALLED = 3
+# A count leaves the last 24 hours shortly before the daily lookup renews it.
+_LOOKUP_LAG = 3 * HOUR
 
 _HOLDS = {
     Hold.UNDER_WAY: "a download for it is under way",
@@ -52,6 +54,16 @@ class Errand:
     """The pushes that a dry run would have made so far."""
 
 
+class Line(NamedTuple):
+    """What a run may push."""
+
+    item_ids: Sequence[int] = ()
+    """In order."""
+    uncounted: Sequence[int] = ()
+    """Items that wait only for their find's peers to be counted again."""
+    pushes_left: int = 0
+
+
 def pushes_left(db: Connection, now: int, instance_id: str, policy: Policy) -> int:
     return max(0, policy.push_hourly_cap - pushes.count_since(db, instance_id, now - HOUR))
 
@@ -74,20 +86,19 @@ def review_pause(db: Connection, now: int, instance_id: str, free: Mapping[str, 
     return why
 
 
-def pushable(
-    db: Connection, now: int, instance_id: str, policy: Policy, kinds: Collection[str]
-) -> list[Offer]:
-    """Best first."""
-    offers = gather(db, now, fits.finds(db, instance_id))
-    return [offer for offer in offers if not offer.hold(policy, now, kinds)]
-
-
-def lined_up(db: Connection, now: int, run: Row[Any]) -> tuple[list[int], int]:
-    """The items that a run may push, in order, and how many pushes the cap leaves it."""
-    policy = read_policy(instances.get(db, run.instance_id).policy)
-    offers = pushable(db, now, run.instance_id, policy, [run.kind])
-    return [item_id for item_id, _ in in_turn(offers, [run.kind])], pushes_left(
-        db, now, run.instance_id, policy
+def lined_up(db: Connection, now: int, run: Row[Any]) -> Line:
+    policy, kinds = read_policy(instances.get(db, run.instance_id).policy), [run.kind]
+    offers = gather(db, now, fits.finds(db, run.instance_id))
+    holds = [offer.hold(policy, now, kinds) for offer in offers]
+    free = [offer for offer, hold in zip(offers, holds, strict=True) if not hold]
+    thin = [
+        fit for offer, hold in zip(offers, holds, strict=True) if hold is Hold.FEW_PEERS for fit in offer.fits
+    ]
+    lapsed = [one for one in gather(db, now - _LOOKUP_LAG, thin) if one.day_peers >= policy.push_min_peers]
+    return Line(
+        [item_id for item_id, _ in in_turn(free, kinds)],
+        [item_id for item_id, _ in in_turn(lapsed, kinds)],
+        pushes_left(db, now, run.instance_id, policy),
     )
 
 

@@ -22,7 +22,7 @@ from sniffarr.wanted import permits, progress
 from sniffarr.wanted.chores import Chore, Rounds, Visit
 from sniffarr.wanted.lists import reread
 from sniffarr.wanted.offers import Offer
-from sniffarr.wanted.permits import Errand, HeldBackError, StoppedError
+from sniffarr.wanted.permits import Errand, HeldBackError, Line, StoppedError
 
 MAX_TRIES = 3
 _MAX_REASONS = 20
@@ -49,18 +49,19 @@ class Pusher:
     foreplay: Foreplay
     title_of: Titler
 
-    async def line_up(self, token: leases.Token) -> tuple[list[int], int]:
-        """The items that a run may push, and how many releases. Nothing while pushing is paused."""
+    async def line_up(self, token: leases.Token) -> Line:
+        """Empty while pushing is paused."""
         run = await self.context.write(leases.held, token)
         instance = await self.context.store.read(instances.get, run.instance_id)
         if instance.kind not in (arr.App.RADARR, arr.App.SONARR):
-            return [], 0
+            return Line()
         try:
             await self._look(instance)
         except StoppedError:
-            return [], 0
-        item_ids, left = await self.context.read(permits.lined_up, run)
-        return item_ids, (await self.foreplay.verdicts()).of(instance.id).pace(left)
+            return Line()
+        line = await self.context.read(permits.lined_up, run)
+        verdict = (await self.foreplay.verdicts()).of(instance.id)
+        return line._replace(pushes_left=verdict.pace(line.pushes_left))
 
     async def push_now(self, instance_id: str, item_id: int, infohash: bytes | None) -> list[Row[Any]]:
         if not await self.context.store.read(items.by_app_id, instance_id, [item_id]):

@@ -21,10 +21,12 @@ class PushHandler(PushService):
         self, request: pb.ListPushableRequest, ctx: Context, /
     ) -> pb.ListPushableResponse:
         try:
-            item_ids, left = await self._pusher.line_up(lease_token(request.token))
+            line = await self._pusher.line_up(lease_token(request.token))
         except RemoteError as error:
             return pb.ListPushableResponse(error=str(error))
-        return pb.ListPushableResponse(item_ids=item_ids, pushes_left=left)
+        return pb.ListPushableResponse(
+            item_ids=list(line.item_ids), uncounted=list(line.uncounted), pushes_left=line.pushes_left
+        )
 
     async def push_item(self, request: pb.PushItemRequest, ctx: Context, /) -> pb.PushItemResponse:
         if request.previewed < 0:

@@ -50,7 +50,7 @@ class ListPushableRequest(Message[_ListPushableRequestFields]):
 
         token: LeaseToken | None
 
-_ListPushableResponseFields: TypeAlias = Literal["item_ids", "pushes_left", "error"]
+_ListPushableResponseFields: TypeAlias = Literal["item_ids", "pushes_left", "error", "uncounted"]
 
 class ListPushableResponse(Message[_ListPushableResponseFields]):
     """
@@ -77,9 +77,15 @@ class ListPushableResponse(Message[_ListPushableResponseFields]):
             ```proto
             string error = 3;
             ```
+        uncounted:
+            Items whose find will be fit once its peers have been counted again, which is due.
+
+            ```proto
+            repeated int64 uncounted = 4 [packed = true];
+            ```
     """
 
-    __slots__ = ("item_ids", "pushes_left", "error")
+    __slots__ = ("item_ids", "pushes_left", "error", "uncounted")
 
     if TYPE_CHECKING:
 
@@ -89,12 +95,14 @@ class ListPushableResponse(Message[_ListPushableResponseFields]):
             item_ids: list[int] | None = None,
             pushes_left: int = 0,
             error: str = "",
+            uncounted: list[int] | None = None,
         ) -> None:
             pass
 
         item_ids: list[int]
         pushes_left: int
         error: str
+        uncounted: list[int]
 
 _PushItemRequestFields: TypeAlias = Literal["token", "item_id", "barred", "previewed"]
 
@@ -194,7 +202,7 @@ class PushItemResponse(Message[_PushItemResponseFields]):
 
 
 _DESC = file_desc(
-    b'\n\x16sniffarr/v1/push.proto\x12\x0bsniffarr.v1\x1a\x18sniffarr/v1/worker.proto"D\n\x13ListPushableRequest\x12-\n\x05token\x18\x01 \x01(\x0b2\x17.sniffarr.v1.LeaseTokenR\x05token"h\n\x14ListPushableResponse\x12\x19\n\x08item_ids\x18\x01 \x03(\x03R\x07itemIds\x12\x1f\n\x0bpushes_left\x18\x02 \x01(\x05R\npushesLeft\x12\x14\n\x05error\x18\x03 \x01(\tR\x05error"\x8f\x01\n\x0fPushItemRequest\x12-\n\x05token\x18\x01 \x01(\x0b2\x17.sniffarr.v1.LeaseTokenR\x05token\x12\x17\n\x07item_id\x18\x02 \x01(\x03R\x06itemId\x12\x16\n\x06barred\x18\x03 \x03(\x03R\x06barred\x12\x1c\n\tpreviewed\x18\x04 \x01(\x05R\tpreviewed"Z\n\x10PushItemResponse\x12\x16\n\x06served\x18\x01 \x03(\x03R\x06served\x12\x18\n\x07stopped\x18\x02 \x01(\tR\x07stopped\x12\x14\n\x05error\x18\x03 \x01(\tR\x05error2\xab\x01\n\x0bPushService\x12S\n\x0cListPushable\x12 .sniffarr.v1.ListPushableRequest\x1a!.sniffarr.v1.ListPushableResponse\x12G\n\x08PushItem\x12\x1c.sniffarr.v1.PushItemRequest\x1a\x1d.sniffarr.v1.PushItemResponseb\x06proto3',
+    b'\n\x16sniffarr/v1/push.proto\x12\x0bsniffarr.v1\x1a\x18sniffarr/v1/worker.proto"D\n\x13ListPushableRequest\x12-\n\x05token\x18\x01 \x01(\x0b2\x17.sniffarr.v1.LeaseTokenR\x05token"\x86\x01\n\x14ListPushableResponse\x12\x19\n\x08item_ids\x18\x01 \x03(\x03R\x07itemIds\x12\x1f\n\x0bpushes_left\x18\x02 \x01(\x05R\npushesLeft\x12\x14\n\x05error\x18\x03 \x01(\tR\x05error\x12\x1c\n\tuncounted\x18\x04 \x03(\x03R\tuncounted"\x8f\x01\n\x0fPushItemRequest\x12-\n\x05token\x18\x01 \x01(\x0b2\x17.sniffarr.v1.LeaseTokenR\x05token\x12\x17\n\x07item_id\x18\x02 \x01(\x03R\x06itemId\x12\x16\n\x06barred\x18\x03 \x03(\x03R\x06barred\x12\x1c\n\tpreviewed\x18\x04 \x01(\x05R\tpreviewed"Z\n\x10PushItemResponse\x12\x16\n\x06served\x18\x01 \x03(\x03R\x06served\x12\x18\n\x07stopped\x18\x02 \x01(\tR\x07stopped\x12\x14\n\x05error\x18\x03 \x01(\tR\x05error2\xab\x01\n\x0bPushService\x12S\n\x0cListPushable\x12 .sniffarr.v1.ListPushableRequest\x1a!.sniffarr.v1.ListPushableResponse\x12G\n\x08PushItem\x12\x1c.sniffarr.v1.PushItemRequest\x1a\x1d.sniffarr.v1.PushItemResponseb\x06proto3',
     [
         worker_pb.desc(),
     ],
