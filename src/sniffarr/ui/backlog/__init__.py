@@ -16,9 +16,11 @@ from sniffarr.ui.backlog import (
 )
 from sniffarr.ui.backlog.wanted import wanted_by
 
-__all__ = ["router", "wanted_by"]
+__all__ = ["PAGES", "router", "wanted_by"]
+
+# `connections` before `instance`, which would take "new" for an id.
+PAGES = (dashboard, feed, connections, instance, policy, schedules, clients, options, runs, wanted)
 
 router = APIRouter()
-# `connections` before `instance`, which would take "new" for an id.
-for _page in (dashboard, feed, connections, instance, policy, schedules, clients, options, runs, wanted):
+for _page in PAGES:
     router.include_router(_page.router)

@@ -3,47 +3,66 @@
 const FEED_ROWS = 10;
 const RETRY_MS = 5000;
 
-function follow(feed) {
-  const address = new URL(feed.dataset.stream, location);
-  const live = document.getElementById("live");
+// Sends "news" to the body, for the parts of the page that then load themselves again.
+function follow(stream, onRow) {
+  const address = new URL(stream.dataset.stream, location);
+  const showLive = (live) => document.getElementById("live")?.toggleAttribute("hidden", !live);
+  const tell = () => document.body.dispatchEvent(new Event("news"));
   let source;
 
   // A browser has six connections to a host, so a tab that is out of sight gives its own back.
-  function connect() {
+  function connect(again) {
     source?.close();
-    live.hidden = true;
+    showLive(false);
     if (document.hidden) return;
     source = new EventSource(address);
-    source.onopen = () => (live.hidden = false);
+    source.onopen = () => {
+      showLive(true);
+      if (again) tell();
+    };
     source.onerror = () => {
-      live.hidden = true;
+      showLive(false);
       // It gives up for good on an answer that is no stream, such as the page for an API that is down.
-      if (source.readyState === EventSource.CLOSED) setTimeout(connect, RETRY_MS);
+      if (source.readyState === EventSource.CLOSED) setTimeout(connect, RETRY_MS, true);
     };
     source.onmessage = ({ data, lastEventId }) => {
       address.searchParams.set("after", lastEventId);
-      feed.insertAdjacentHTML("afterbegin", data);
-      feed.firstElementChild.classList.add("fresh");
-      while (feed.children.length > FEED_ROWS) feed.lastElementChild.remove();
-      document.body.dispatchEvent(new Event("news"));
+      onRow?.(data);
+      tell();
     };
   }
 
-  // "just now" would stay so for as long as the page is open.
-  const relative = new Intl.RelativeTimeFormat(document.documentElement.lang);
-  setInterval(() => {
-    for (const time of feed.querySelectorAll("time")) {
-      const minutes = Math.round((Date.now() - new Date(time.dateTime)) / 60000);
-      const [size, unit] = [[1440, "day"], [60, "hour"], [1, "minute"]].find(([size]) => minutes >= size) ?? [];
-      if (unit) time.textContent = relative.format(-Math.round(minutes / size), unit);
-    }
-  }, 60000);
-
-  document.addEventListener("visibilitychange", connect);
-  connect();
+  document.addEventListener("visibilitychange", () => connect(true));
+  connect(false);
 }
 
-document.querySelectorAll("[data-stream]").forEach(follow);
+// "just now" would stay so for as long as the page is open.
+function age(feed) {
+  const relative = new Intl.RelativeTimeFormat(document.documentElement.lang);
+  for (const time of feed.querySelectorAll("time")) {
+    const minutes = Math.round((Date.now() - new Date(time.dateTime)) / 60000);
+    const [size, unit] = [[1440, "day"], [60, "hour"], [1, "minute"]].find(([size]) => minutes >= size) ?? [];
+    if (unit) time.textContent = relative.format(-Math.round(minutes / size), unit);
+  }
+}
+
+const stream = document.querySelector("[data-stream]");
+if (stream?.matches(".feed")) {
+  setInterval(age, 60000, stream);
+  follow(stream, (row) => {
+    stream.insertAdjacentHTML("afterbegin", row);
+    stream.firstElementChild.classList.add("fresh");
+    while (stream.children.length > FEED_ROWS) stream.lastElementChild.remove();
+  });
+} else if (stream) {
+  follow(stream);
+}
+
+// Rows must not move under someone who is about to push one.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const aiming = document.querySelector(".wants form:hover, #wanted :focus-visible");
+  if (aiming && detail.requestConfig.elt.id === "renewal") detail.shouldSwap = false;
+});
 
 document.getElementById("hourly_cap")?.addEventListener("input", ({ target }) => {
   const warning = document.getElementById("cap-warning");
