@@ -39,7 +39,7 @@ class Door:
         # A proxy may pass the base on or strip it.
         path = f"{scope['path']}/".removeprefix(f"{self._site.settings.ui_base}/")
         scope["path"] = "/" + path.strip("/")
-        request, preferences = Request(scope), Response()
+        request, preferences = Request(scope, receive), Response()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

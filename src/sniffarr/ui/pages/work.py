@@ -9,6 +9,7 @@ from starlette.responses import RedirectResponse, Response
 
 from sniffarr.gen.sniffarr.v1.browse_pb import TitleReleasesRequest, TitleRequest
 from sniffarr.gen.sniffarr.v1.search_pb import Kind
+from sniffarr.ui import backlog
 from sniffarr.ui.filters import PAGE, QUALITY, SOURCE, WORK_SORT, Filters
 from sniffarr.ui.pages.failures import failure
 from sniffarr.ui.visit import Visit, Visitor
@@ -49,7 +50,8 @@ async def work(visit: Visitor, work_id: str) -> Response:
     context = {"filters": filters, "asked": request, "found": await visit.site.browse.title_releases(request)}
     if visit.wants("releases"):
         return visit.fragment("releases", **context)
-    return visit.page("work.html", title=title, work=title.work, wanted_by="", **context)
+    wanted_by = await backlog.wanted_by(visit, title.work.id)
+    return visit.page("work.html", title=title, work=title.work, wanted_by=wanted_by, **context)
 
 
 def _unknown(visit: Visit) -> Response:
