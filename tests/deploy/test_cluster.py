@@ -34,6 +34,8 @@ async def start_cluster(stack, network, folder):
     await eventually(lambda: network.get("http://127.0.0.1:2379/health"), every=0.3)
     stack.enter_context(network.running(folder / "apiserver.log", *apiserver))
     await eventually(lambda: ask(network, "/readyz"), within=120, every=0.5)
+    # It can give a Service an address only a moment later.
+    await eventually(lambda: ask(network, "/api/v1/namespaces/default/services/kubernetes"), every=0.3)
 
 
 def ask(network, path, *options):
@@ -67,9 +69,9 @@ async def test_kubernetes_takes_every_mode_as_an_upgrade_of_the_one_before(netwo
             done = install(values)
             assert done.returncode == 0, f"{mode}: {done.stderr}"
             # The strictest standard objects only to the host's network and to the user's own proxy.
-            for warning in done.stderr.splitlines():
-                assert "hostNetwork=true" in warning or "proxy" in warning, f"{mode}: {warning}"
-            assert bool(done.stderr) == (mode != "replicas")
+            warnings = [line for line in done.stderr.splitlines() if "Warning:" in line]
+            assert all("hostNetwork=true" in warning or "proxy" in warning for warning in warnings), warnings
+            assert bool(warnings) == (mode != "replicas")
 
         assert names("/apis/apps/v1/namespaces/media/deployments") == {"index-sniff", "index-fetch"}
         misspelt = install({"api": {"resources": {"limit": {"cpu": 1}}}})

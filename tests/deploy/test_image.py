@@ -65,7 +65,9 @@ async def test_the_installed_wheel_serves_without_the_checkout(network, tmp_path
     service = compose.services(tmp_path)["sniffarr"]
     variables = service["environment"] | {"SNIFFARR_DB": data / "sniffarr.db", "HOME": home, "PYTHONPATH": ""}
     _, _, *health_check = service["healthcheck"]["test"]
-    with network.sniffarr(service["command"], variables, program=prefix / "bin/sniffarr") as sniffarr:
+    entrypoint = tmp_path / "sniffarr"
+    entrypoint.symlink_to(prefix / "bin/sniffarr")
+    with network.sniffarr(service["command"], variables, program=entrypoint) as sniffarr:
         await sniffarr.url("UI")
         await sniffarr.logged("crawling")
         await eventually(

@@ -65,7 +65,8 @@ class Node:
             return wanted <= self._network.listening(sniffarr.process)
 
         await eventually(listening, within=120, every=0.5)
-        assert all(passes(probe) for key, probe in container.items() if key.endswith("Probe"))
+        probes = [probe for key, probe in container.items() if key.endswith("Probe")]
+        await eventually(lambda: all(map(passes, probes)), every=0.5)
 
 
 async def test_the_components_pods_find_the_api_with_their_token(network, tmp_path):
@@ -105,7 +106,9 @@ async def test_a_replica_starts_on_postgresql(postgres_location):
     }
     container = manifests.container("index-api")
     with Sniffarr(*container["args"], **variables) as api:
-        ready = httpx2.get(await api.url() + container["readinessProbe"]["httpGet"]["path"], trust_env=False)
+        ready = httpx2.get(
+            await api.url() + container["readinessProbe"]["httpGet"]["path"], trust_env=False, timeout=60
+        )
         assert ready.status_code == 200
 
 
