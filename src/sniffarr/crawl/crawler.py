@@ -14,6 +14,8 @@ from sniffarr.crawl.fetcher import Fetcher
 from sniffarr.crawl.flags import CrawlFlags, CrawlSettings
 from sniffarr.crawl.heartbeat import Heartbeat, Roles, Totals
 from sniffarr.crawl.metadata import Downloads
+from sniffarr.crawl.probes.directory import owned_directory
+from sniffarr.crawl.probes.service import Probing
 from sniffarr.crawl.retry import CALL_TIMEOUT_MS
 from sniffarr.crawl.search import MetadataSearch
 from sniffarr.crawl.session import CONNECT_SECONDS, allow_connections, running_session
@@ -66,6 +68,7 @@ async def crawl(
     )
 
     async with AsyncExitStack() as stack:
+        directory = stack.enter_context(owned_directory(flags.probe_dir)) if flags.probe_dir else None
         dht = await stack.enter_async_context(Dht(config, SystemRandom(), sniffer.sampled, sniffer.announced))
         heartbeat = Heartbeat(dht, Roles(sniff, fetch, bool(flags.probe_dir)), totals, time.monotonic)
         if fetch or flags.upnp:
@@ -76,6 +79,9 @@ async def crawl(
             runner = TaskRunner(dht, MetadataSearch(dht, downloads, flags), counter, flags.peer_wait, totals)
             fetcher = Fetcher(ingest, dht, runner.run, flags.fetchers)
             stack.push_async_callback(fetcher.flush)
+        if directory:
+            probing = Probing(directory, ingest, dht, session, downloads, flags, clock)
+            stack.push_async_callback(probing.flush)
 
         log.info("crawling", port=dht.port, sniff=sniff, fetch=fetch, rate=round(dht.rate))
         async with asyncio.TaskGroup() as parts:
@@ -87,6 +93,8 @@ async def crawl(
                 parts.create_task(sniffer.run(dht))
             if fetch:
                 parts.create_task(fetcher.run())
+            if directory:
+                parts.create_task(probing.run(settings.seed_interval))
 
 
 async def _identity(ingest: IngestServiceClient) -> HashKeyResponse:

@@ -96,3 +96,6 @@ class CrawlSettings(Settings):
     peers_interval: Period = default(
         "3m", "How often a crawler sends the peers it counted, and may report the same infohash again."
     )
+    seed_interval: Period = default(
+        "1m", "How often a fetcher looks at the torrents it seeds, and reports what they uploaded."
+    )

@@ -38,12 +38,17 @@ _SETTINGS: dict[str, Any] = DIALLING | {
     # A peer port that moved would not be the one that is announced and forwarded.
     "max_retry_port_bind": 0,
     "listen_system_port_fallback": False,
+    # Between two of a probe's reads no piece is wanted, and the seeds that it has reached must stay.
+    "close_redundant_connections": False,
+    # These dials would not count towards -rate.
+    "seeding_outgoing_connections": False,
     "aio_threads": 2,
     "alert_queue_size": 100_000,
     "alert_mask": lt.alert_category.status
     | lt.alert_category.error
     | lt.alert_category.connect
     | lt.alert_category.storage
+    | lt.alert_category.piece_progress
     | lt.alert_category.port_mapping,
 }
 _FEWEST_CONNECTIONS = 500

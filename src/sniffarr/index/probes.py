@@ -32,7 +32,7 @@ from sniffarr.telemetry import meter
 from sniffarr.tracks import MAX_TRACKS
 from sniffarr.values import DAY, HOUR, MINUTE, TIB, Clock, ProbeOutcome, Track
 
-LINE = 100
+LINE = 50
 """So many releases of each priority are lined up, and so many are handed out from one line."""
 
 _SHORTEST_REST = 10

@@ -70,7 +70,8 @@ def invent(name: str, files: Sequence[File], version: Version = Version.V1) -> L
 def from_disk(path: Path, version: Version = Version.V1, piece_length: int = _BLOCK) -> LabTorrent:
     """A torrent of a real file or directory, which its peers seed."""
     flags = {Version.V1: lt.create_torrent.v1_only, Version.V2: lt.create_torrent.v2_only}
-    maker = lt.create_torrent(lt.list_files(str(path)), piece_length, flags.get(version, 0))
+    files = sorted(lt.list_files(str(path)), key=lambda file: file.filename)  # the same on any file system
+    maker = lt.create_torrent(files, piece_length, flags.get(version, 0))
     lt.set_piece_hashes(maker, str(path.parent))
     made = maker.generate()
     layers = lt.bencode(made.get(b"piece layers", {}))

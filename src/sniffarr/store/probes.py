@@ -18,7 +18,7 @@ from sniffarr.values import DAY, MINUTE, ProbeOutcome, Track, TrackKind
 
 _AFTER_RETURN = MINUTE
 _LONGEST_BACKOFF = 3650 * DAY
-_LATEST_SEARCHED = 100
+_LATEST_SEARCHED = 20
 _FINAL = (ProbeOutcome.TRACKS, ProbeOutcome.UNKNOWN)
 
 
@@ -67,11 +67,11 @@ def _of_release(table: sa.Table, key: str, *conditions: Any) -> sa.Exists:
 
 # The files are JSON, in which only a path's end is followed by a bare quote and a comma.
 _HAS_VIDEO = sa.or_(*(sa.func.lower(release_files.c.files).like(f'%{ending}",%') for ending in EXTENSIONS))
-_WAITING = sa.select(activity.c.release_id).where(
+_DUE = sa.select(activity.c.release_id).where(
     ~_of_release(probe, "release_id", sa.or_(probe.c.due_at.is_(None), probe.c.due_at > _NOW)),
     _of_release(release, "id", release.c.kind.in_([sa.literal(int(kind)) for kind in changes.TITLED])),
-    _of_release(release_files, "release_id", _HAS_VIDEO),
 )
+_WAITING = _DUE.where(_of_release(release_files, "release_id", _HAS_VIDEO))
 _BY_PEERS = activity.c.peers.desc(), activity.c.novelty.desc()
 _BY_SEARCH = sa.func.coalesce(_SEARCHED_AT, 0).desc(), *_BY_PEERS
 _OF_WANTED = sa.select(release.c.id).where(release.c.work_id.in_(sa.select(work.c.id).where(work.c.wanted)))
@@ -80,7 +80,7 @@ _LATEST = _WAITING.where(_HAS_PEERS, sa.bindparam("since") <= _SEARCHED_AT).orde
 )
 _WANTED = _of_release(release, "id", sa.exists().where(work.c.id == release.c.work_id, work.c.wanted))
 _FIRST = (
-    _WAITING.add_columns(_SEARCHED_AT)
+    _DUE.add_columns(_SEARCHED_AT)
     .where(_HAS_PEERS, activity.c.release_id.in_(sa.bindparam("ids", expanding=True)))
     .order_by(_WANTED.desc(), *_BY_SEARCH)
     .limit(1)
