@@ -1,5 +1,6 @@
 import asyncio
 import stat
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -8,6 +9,7 @@ from sniffarr.errors import DeadlineError, UnavailableError
 from sniffarr.store import Store, budgets
 from sniffarr.store.location import locate
 from sniffarr.store.meta import lasting_secret, recall, remember
+from sniffarr.store.ownership import owning
 from sniffarr.store.sql import insert_rows, update_rows
 from sniffarr.store.tables.queue import rejection
 from sniffarr.values import DAY, Rejection
@@ -68,6 +70,13 @@ async def test_a_new_database_and_its_wal_are_private(tmp_path):
     async with Store.open(locate(str(tmp_path / "new" / "index.db"))):
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "new").iterdir()}
     assert modes == dict.fromkeys(["index.db", "index.db-wal", "index.db-shm"], 0o600)
+
+
+def test_a_restored_database_is_made_private_again(sqlite_location):
+    path = Path(sqlite_location)
+    path.chmod(0o644)
+    with owning(path):
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
 async def test_a_job_belongs_to_one_replica_until_it_goes(postgres_location):

@@ -2,9 +2,10 @@
 
 import fcntl
 import os
+import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -37,6 +38,9 @@ def _check_writable(database: Path) -> None:
 @contextmanager
 def owning(database: Path) -> Iterator[None]:
     _check_writable(database)
+    with suppress(OSError):  # a restore, by cp or Litestream, leaves it readable by all
+        if database.stat().st_mode & stat.S_IROTH:
+            database.chmod(0o600)
     with _lock_file(database) as file:
         if not _take(file):
             time.sleep(0.1)  # it may only have been `is_owned`
