@@ -88,7 +88,7 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
-async def ours(swarm, count):
+async def ours(swarm, count, **variables):
     with (
         tempfile.TemporaryDirectory() as folder,
         Sniffarr(
@@ -97,7 +97,7 @@ async def ours(swarm, count):
             "-fetch",
             *crawl_flags([swarm.bootstrap]),
             SNIFFARR_DB=Path(folder, "db"),
-            **DEFAULT_COMMITS,
+            **DEFAULT_COMMITS | variables,
         ) as sniffarr,
         Progress(console=console, transient=True) as bar,
     ):
