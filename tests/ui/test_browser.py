@@ -1,0 +1,105 @@
+"""Chromium over `sniffarr demo`, and over strangers' text."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import ADMIN_TOKEN
+from tests.ui.browser import assert_accessible, assert_fits, sign_in
+from tests.ui.conftest import Demo
+from tests.ui.stock import NASTY, NASTY_ALONE, path_of
+
+PHONE = {"width": 390, "height": 844}
+DESKTOP = {"width": 1440, "height": 900}
+
+
+def test_search_open_a_release_and_copy_its_magnet(demo, open_page):
+    page = open_page(permissions=["clipboard-read", "clipboard-write"])
+    page.goto(demo.ui)
+    page.wait_for_function("() => document.querySelector('.poster img').naturalWidth > 0")
+    page.keyboard.press("/")
+    page.keyboard.type("alien\n")
+    page.get_by_role("link", name="Alien", exact=True).click()
+    page.get_by_role("link", name="Alien.1979.2160p").click()
+    page.wait_for_url(re.compile("/t/"))
+    page.get_by_role("button", name="Copy the magnet link").click()
+    expect(page.locator("#notices")).to_have_text("Copied")
+    magnet, release = page.evaluate("navigator.clipboard.readText()"), page.url
+
+    page.goto(f"{demo.ui}/connect")
+    page.fill("#search", magnet)
+    page.press("#search", "Enter")
+    page.wait_for_url(release)
+
+
+def test_filter_page_go_back_and_switch_the_language(demo, page):
+    page.goto(f"{demo.ui}/torrents")
+    page.evaluate("window.sameDocument = true")
+    page.get_by_label("Quality").select_option("1080p")
+    page.wait_for_url(re.compile("quality=1080p"))
+    filtered = page.url
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".pager span")).to_contain_text("51–")
+    assert page.url == f"{filtered}&o=50"
+    assert page.evaluate("window.sameDocument")
+
+    page.go_back()
+    expect(page.locator(".pager span")).to_have_text("1–50")
+    expect(page.get_by_label("Quality")).to_have_value("1080p")
+    page.wait_for_load_state()
+
+    page.get_by_label("Words of the name").fill("чужой")
+    expect(page.locator(".release")).to_have_count(1)
+    page.get_by_role("link", name="Русский").click()
+    expect(page.locator(".releases h2")).to_have_text("1 релиз")
+    expect(page.get_by_label("Качество")).to_have_value("1080p")
+
+
+def test_without_scripts_filter_sign_in_and_block(demo, open_page):
+    page = open_page(java_script_enabled=False, viewport=PHONE)
+    sign_in(page, demo)
+    page.goto(f"{demo.ui}/torrents")
+    page.get_by_label("Other").check()
+    page.get_by_role("button", name="Apply").click()
+    page.wait_for_url(re.compile("kind=other"))
+    listing, first = page.url, page.locator(".release .named > a").first
+    name = first.inner_text()
+    first.click()
+    page.get_by_text("Block", exact=True).click()
+    page.get_by_role("button", name="Block for good").click()
+    expect(page.locator("#notices")).to_contain_text("The release is blocked")
+    page.goto(listing)
+    expect(page.get_by_text(name)).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("viewport", "theme", "locale"),
+    [(DESKTOP, "light", "en"), (PHONE, "dark", "ru")],
+    ids=["desktop", "phone"],
+)
+def test_every_page_is_accessible_and_fits(demo, open_page, viewport, theme, locale):
+    page = open_page(viewport=viewport, color_scheme=theme, locale=locale)
+    page.goto(f"{demo.ui}/signin")
+    assert_accessible(page)
+    sign_in(page, demo)
+    page.goto(f"{demo.ui}/w/m348")
+    release = page.locator(".release .named > a").first.get_attribute("href")
+    paths = "/", "/top?voice=explicit", "/search?q=alien", "/torrents?q=harbour", "/w/m348", "/connect"
+    for path in (*paths, release, f"{release}/match"):
+        page.goto(demo.ui + path)
+        assert_fits(page)
+        assert_accessible(page)
+
+
+def test_strangers_text_breaks_no_layout(stock, open_page):
+    page = open_page(viewport=PHONE)
+    sign_in(page, Demo(stock.ui, stock.connection.url, ADMIN_TOKEN))
+    paths = "/", "/top", "/w/m666", "/torrents?q=tricky", "/torrents?q=stray", f"/search?q={'W' * 200}"
+    for path in (*paths, path_of(NASTY), path_of(NASTY_ALONE), f"{path_of(NASTY)}/match"):
+        page.goto(stock.ui + path)
+        assert_fits(page)
+        heights = page.locator("h1, h2, .tile, .release, .entries li").evaluate_all(
+            "all => all.map(one => one.offsetHeight)"
+        )
+        assert max(heights) < PHONE["height"] / 2, path

@@ -1,0 +1,69 @@
+from functools import partial
+
+from sniffarr.gen.sniffarr.v1.health_pb import Cause, Finding, HealthResponse, Severity
+from sniffarr.ui import charts
+from sniffarr.ui.findings import explain
+from sniffarr.ui.language import language
+from sniffarr.values import HOUR
+from tests.health.crawlers import beat
+from tests.support.releases import NOW
+from tests.ui.stock import TORZNAB_TOKEN
+
+
+def test_the_home_page_has_the_weeks_titles_and_the_counts(reader):
+    page = reader.page("/")
+    assert page.text(".hero h2") == "Alien"
+    assert (page.titles[0], page.titles[-1]) == ("Alien", "Tides")
+    assert page.texts(".stat")[0] == "Releases 97"
+    assert "TV series 61" in page.text(".ring")
+    assert "Audio: Russian Marked 1 Likely 1" in page.text("#data")
+    assert "Jev's tokens 0 of 2M Downloaded by probes 0 bytes" in page.text("#data")
+    days, weeks = page.texts(".columns li")[:30], page.texts(".columns li")[30:]
+    assert (days[-1], days[-11]) == ("Jan 15: 7", "Jan 5: 87")
+    assert weeks[-2:] == ["Jan 2 – Jan 8: 87", "Jan 9 – Jan 15: 10"]
+
+
+def test_the_health_panel_follows_a_crawler_and_says_why_nothing_arrives(stock, reader):
+    stock.portal.call(partial(beat, stock.connection))
+    page = reader.page("/")
+    assert page.texts(".crawler dd") == ["just now", "51,000", "900", "60", "203.0.113.5", "Reachable"]
+    assert "All is well" in page.text("#health")
+    assert "TMDB Answered" in page.text(".services")
+
+    stock.portal.call(partial(beat, stock.connection, replies_per_minute=0, nodes=0, sightings_per_minute=0))
+    page = reader.page("/")
+    assert page.text("#health h2") == "Why is nothing arriving?"
+    assert page.text("main > a[href='#health']").startswith("No DHT node answers attic:42069 A firewall")
+
+    stock.clock.advance(HOUR)
+    page = reader.page("/")
+    assert "attic:42069 has gone silent" in page.text("#health")
+    assert page.texts(".crawler dd")[0] == "1 hour ago"
+    stock.clock.advance(-HOUR)
+
+
+def test_every_cause_has_words():
+    findings = [Finding(cause=cause, severity=Severity.NOTE, subject="x") for cause in Cause if cause]
+    assert len(set(explain(HealthResponse(findings=findings), language("ru")))) == len(findings)
+
+
+def test_a_charts_scale_is_round_and_holds_its_highest_column():
+    ceilings = [
+        charts.over_time([value], 1, 3, NOW, language("en")).ceiling for value in (0, 2.5, 9, 328, 1000)
+    ]
+    assert ceilings == [2, 4, 10, 400, 1000]
+
+
+def test_a_ring_is_shared_out_largest_first():
+    assert charts.ring([("a", 1), ("none", 0), ("b", 3)]) == [("b", 3, 0, 75), ("a", 1, 75, 25)]
+
+
+def test_connect_names_the_addresses_and_tokens_but_holds_no_secret(stock, reader):
+    reader.get(f"{stock.connection.url}/torznab/api?t=caps&apikey={TORZNAB_TOKEN}")
+    page = reader.page("/connect", Host="nas.lan:8081")
+    torznab, webhook, _ = page.texts(".card")
+    assert "Last called just now" in torznab and "SNIFFARR_TORZNAB_TOKEN" in torznab
+    assert "Set SNIFFARR_WEBHOOK_TOKEN to turn this on" in webhook
+    url = page.values("[data-copy]", "data-copy")[0]
+    assert url.startswith("http://nas.lan:") and url.endswith("/torznab")
+    assert TORZNAB_TOKEN not in page.response.text
