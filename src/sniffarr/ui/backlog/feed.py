@@ -1,5 +1,6 @@
 """Events: in pages, and as they happen."""
 
+import json
 import re
 from collections.abc import AsyncIterator
 from typing import Annotated
@@ -71,7 +72,7 @@ async def _rows(visit: Visit, after: str | None) -> AsyncIterator[ServerSentEven
         only = chosen(visit, names)
         async with visit.admin.stream("GET", "/events/stream", headers) as answer:
             async for message in httpx2.EventSource(answer):
-                event = message.json() if message.data else None
+                event = json.loads(message.data) if message.data else None
                 if not (event and _newsworthy(event) and only in (None, event["instance_id"])):
                     continue
                 if event["instance_id"] not in names:
