@@ -81,7 +81,9 @@ class LabArr(Downloader):
         grabbed = 0
         for result in sorted(results, key=lambda one: (-rank(quality_of(one.title)), -one.seeders)):
             verdict = self.judge(result, pushed=False)
-            if verdict and not verdict.rejections and set(verdict.items) & set(asked):
+            if not verdict or (query.item and verdict.whole_season):
+                continue
+            if not verdict.rejections and set(verdict.items) & set(asked):
                 self.grab(verdict.items, result)
                 grabbed += 1
         return grabbed

@@ -17,6 +17,8 @@ class Verdict:
     items: list[LabItem] = field(default_factory=list)
     rejections: list[str] = field(default_factory=list)
     temporary: bool = False
+    whole_season: bool = False
+    """Sonarr takes no such pack from a search for one episode."""
 
 
 class Downloader(Library):
@@ -49,7 +51,7 @@ class Downloader(Library):
         reasons = [reason for item in items for reason in self._objections(item, release, pushed)]
         if pushed and self.delaying and not reasons:
             return Verdict(items, ["Waiting for better quality release"], temporary=True)
-        return Verdict(items, list(dict.fromkeys(reasons)))
+        return Verdict(items, list(dict.fromkeys(reasons)), whole_season=parsed.whole_season)
 
     def grab(
         self, items: Sequence[LabItem], release: Result | None = None, source: str = "Search"

@@ -31,6 +31,10 @@ class Parsed:
     def titles(self) -> list[str]:
         return [clean(title) for title in self.parts["title"].split(" / ")]
 
+    @property
+    def whole_season(self) -> bool:
+        return "season" in self.parts and "first" not in self.parts
+
     def items(self, entries: Iterable[LabEntry]) -> list[LabItem]:
         """The items that it names, among those of the entries with its title."""
         return [item for entry in entries for item in entry.items if self._names(item)]

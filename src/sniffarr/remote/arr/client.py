@@ -156,7 +156,7 @@ class ArrClient:
         """Oldest first, `since` included."""
         params = {"date": _iso(since)} | (self._with_parent() if parents else {})
         if grabs_only:
-            params["eventType"] = _GRABBED
+            params["eventType"] = "grabbed"  # a name here, and a number in /history
         return [record async for record in self._each("history/since", r.Record, params)]
 
     async def history_of(self, infohash: bytes) -> list[r.Record]:
