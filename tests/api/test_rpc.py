@@ -4,7 +4,6 @@ from contextlib import AsyncExitStack
 import pytest
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
-from protobuf import Oneof
 from pydantic import SecretStr
 
 from sniffarr.client import Connection
@@ -14,13 +13,13 @@ from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceClient
 from sniffarr.gen.sniffarr.v1.search_connect import SearchServiceClient
 from sniffarr.store.matches import match_release
 from sniffarr.store.works import WorkIds, identify
-from sniffarr.values import GIB, MIB, Kind
+from sniffarr.values import MIB, Kind
 from tests.support import eventually
 from tests.support.api import api
+from tests.support.ingest import NAME, credit, fetch, result, sight
 from tests.support.releases import NOW, add, infohash_of
 
 A, B = b"a" * 20, b"b" * 20
-NAME = "Glass.Orchard.2026.1080p.BluRay.rus.LostFilm"
 
 
 @pytest.fixture(params=["in-process", "network"])
@@ -32,34 +31,6 @@ async def connection(request, sqlite_location):
             if request.param == "network"
             else local
         )
-
-
-async def each(*messages):
-    for message in messages:
-        yield message
-
-
-def sight(connection, *infohashes):
-    return connection.client(IngestServiceClient).sight(
-        each(*(pb.SightRequest(infohash=h) for h in infohashes))
-    )
-
-
-def credit(n):
-    return pb.FetchRequest(kind=Oneof("credit", pb.Credit(n=n)))
-
-
-def result(infohash, name=NAME, **more):
-    torrent = pb.Torrent(name=name, size=GIB, files=[pb.File(path="a.mkv", size=GIB)], **more)
-    return pb.FetchRequest(
-        kind=Oneof("result", pb.Result(infohash=infohash, outcome=Oneof("torrent", torrent)))
-    )
-
-
-async def fetch(connection, *requests):
-    return [
-        answer.task.infohash async for answer in connection.client(IngestServiceClient).fetch(each(*requests))
-    ]
 
 
 async def search(connection, **request):
