@@ -103,12 +103,15 @@ async def test_both_hashes_are_announced_every_half_hour_with_the_peer_port(rig,
         assert await announced_after(1) == both
 
 
-async def test_peers_that_take_nothing_are_dropped_and_others_still_served(rig, tmp_path):
+async def test_peers_that_take_nothing_for_a_minute_are_dropped_and_others_still_served(rig, tmp_path):
     rig.seeder(torrent := film(tmp_path))
     async with rig.running():
         await rig.probe(torrent)
         (seed,) = rig.probing.seeds.kept()
-        assert seed.partial.handle.status().num_peers == 1
+        for seconds in (MINUTE - 1, 1):
+            await rig.look()
+            assert seed.partial.handle.status().num_peers == 1
+            rig.clock.advance(seconds)
         await rig.look()
         await eventually(lambda: not seed.partial.handle.status().num_peers)
         await take(rig, torrent, tmp_path / "leecher", [0])

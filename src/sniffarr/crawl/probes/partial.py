@@ -32,7 +32,7 @@ class Partial:
         self.fault: OSError | None = None
         """Why the disk failed it."""
         self._changed = asyncio.Event()
-        self._read: tuple[int, bytes] | None = None
+        self._read: dict[int, bytes] = {}
         self._flushed = False
 
     def dial(self, peers: Iterable[Peer]) -> None:
@@ -60,10 +60,8 @@ class Partial:
 
     async def read(self, piece: int) -> bytes:
         self.handle.read_piece(piece)
-        await self._until(lambda: self._read is not None and self._read[0] == piece)
-        assert self._read
-        (_, data), self._read = self._read, None
-        return data
+        await self._until(lambda: piece in self._read)
+        return self._read.pop(piece)
 
     async def flush(self) -> None:
         """Until now, the part file's table of contents was in memory."""
@@ -82,7 +80,7 @@ class Partial:
     def hear(self, alert: lt.torrent_alert) -> None:
         match alert:
             case lt.read_piece_alert() if not alert.error.value():
-                self._read = alert.piece, alert.buffer
+                self._read[alert.piece] = alert.buffer
             case lt.read_piece_alert() | lt.file_error_alert() | lt.torrent_error_alert():
                 self.fault = OSError(errno.EIO, alert.error.message())
             case lt.cache_flushed_alert():

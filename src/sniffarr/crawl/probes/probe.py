@@ -99,4 +99,5 @@ class Probe:
 
 
 def _track(track: Track) -> track_pb.Track:
-    return track_pb.Track(**asdict(track) | {"kind": track_pb.TrackKind(track.kind)})
+    fields = asdict(track)
+    return track_pb.Track(kind=track_pb.TrackKind(fields.pop("kind")), **fields)

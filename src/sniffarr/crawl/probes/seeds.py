@@ -12,9 +12,11 @@ from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.crawl.probes.directory import Directory, Folder, Ledger
 from sniffarr.crawl.probes.partial import Partial, Partials, hashes_of
 from sniffarr.telemetry import meter
-from sniffarr.values import Clock
+from sniffarr.values import MINUTE, Clock
 
 log = structlog.get_logger()
+
+_IDLE = MINUTE
 
 _downloaded = meter.create_counter("sniffarr.seed.downloaded", "By", "Verified piece data taken by probes.")
 _uploaded = meter.create_counter("sniffarr.seed.uploaded", "By", "Piece data given back.")
@@ -40,6 +42,8 @@ class Seed:
     counted: int = 0
     """How much of what libtorrent has uploaded since it got the torrent is in the ledger."""
     announce_at: float = 0
+    idle_since: float | None = None
+    """Since when it has had peers that take nothing."""
 
 
 class Seeds:
@@ -84,11 +88,10 @@ class Seeds:
             finally:
                 seed.busy = False
 
-    async def count(self) -> list[Seed]:
-        """Enter uploads in the ledgers. Gives the seeds whose peers took nothing."""
-        seeds, idle = self.kept(), []
+    async def count(self) -> None:
+        """Enter uploads in the ledgers."""
+        seeds, grown = self.kept(), []
         statuses = await asyncio.to_thread(lambda: [_status(seed) for seed in seeds])
-        grown = []
         for seed, (total, peers) in zip(seeds, statuses, strict=True):
             if (more := total - seed.counted) > 0:
                 seed.counted = total
@@ -96,16 +99,16 @@ class Seeds:
                 self._directory.state.unreported += more
                 _uploaded.add(more)
                 grown.append(seed)
-            elif peers:
-                idle.append(seed)
+            seed.idle_since = (seed.idle_since or self._clock()) if peers and more <= 0 else None
         if grown:
             with _disk_trouble():
                 await asyncio.to_thread(self._save, grown)
-        return idle
 
     async def look(self) -> None:
-        for seed in await self.count():
-            if not seed.busy and seed.partial.handle.is_valid():
+        await self.count()
+        for seed in self.kept():
+            if seed.idle_since and self._clock() - seed.idle_since >= _IDLE and not seed.busy:
+                seed.idle_since = None
                 seed.partial.hang_up()  # thousands of seeds would hold every connection that the crawl has
         leaving = self._leaving()
         for seed, reason in leaving.items():
