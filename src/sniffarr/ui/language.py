@@ -1,7 +1,7 @@
 """One language's words, numbers, sizes and dates."""
 
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from gettext import GNUTranslations
 from io import BytesIO
 from pathlib import Path
@@ -52,6 +52,11 @@ def _translations(code: str) -> GNUTranslations:
     return GNUTranslations(compiled)
 
 
+@lru_cache(4096)  # a long list has hundreds, and Babel is slow at them
+def _decimal(value: float, digits: int, code: str) -> str:
+    return numbers.format_decimal(value, "#,##0." + "0" * digits if digits else "#,##0", code)
+
+
 class Language:
     """Gives plain text, which templates escape: a message holds no markup."""
 
@@ -68,7 +73,7 @@ class Language:
         return self._translations.ngettext(one, many, count) % {"num": self.number(count), **values}
 
     def number(self, value: float, digits: int = 0) -> str:
-        return numbers.format_decimal(value, "#,##0." + "0" * digits if digits else "#,##0", self.locale)
+        return _decimal(value, digits, self.code)
 
     def compact(self, value: int) -> str:
         """12.3K, where there is no room for every digit."""
