@@ -71,7 +71,7 @@ async def _measure(releases, swarm):
         idle = await sniffarr.times(150)
         swarm.send("share")
         await asyncio.sleep(_RUN_UP)
-        first, started = await at_the_next_commit()
+        first, started = await asyncio.wait_for(at_the_next_commit(), 30)
         busy = await sniffarr.times(150)
         last, ended = await asyncio.wait_for(at_the_next_commit(), 30)
     return idle, busy, (last - first) / (ended - started)
