@@ -179,3 +179,19 @@ async def test_with_an_api_token_the_rpcs_need_it_and_the_health_checks_do_not(s
             assert await search(friend) == await search(local) == []
         statuses = [(await local.http.get(path)).status_code for path in ("/healthz", "/readyz", "/metrics")]
         assert statuses == [200, 200, 401]
+
+
+async def test_deeply_nested_json_is_refused_and_the_api_lives_on(sqlite_location):
+    async with api(sqlite_location) as connection:
+
+        async def post(method, content, kind="application/json; charset=utf-8"):
+            url = f"/sniffarr.v1.{method}"
+            return await connection.http.post(url, content=content, headers={"content-type": kind})
+
+        for deep in (b"[" * 500_000, b'{"unknown":' * 100_000, b'{"x":' + b"[" * 300 + b"]" * 300 + b"}"):
+            assert (await post("SearchService/Search", deep)).json()["code"] == "invalid_argument"
+            streamed = await post(
+                "IngestService/Sight", b"\0" + len(deep).to_bytes(4) + deep, "application/connect+json"
+            )
+            assert b"invalid_argument" in streamed.content
+        assert (await post("SearchService/Search", b'{"query": "alien", "x": [[1]]}')).json() == {}

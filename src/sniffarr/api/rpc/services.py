@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import pydantic_core
 import structlog
 from connectrpc.code import Code
+from connectrpc.codec import proto_binary_codec, proto_json_codec
 from connectrpc.errors import ConnectError
 from connectrpc.interceptor import Interceptor
 from connectrpc.request import RequestContext
@@ -45,7 +47,29 @@ class Service:
         return str(self.handler.desc().type_name)
 
     def asgi(self) -> ConnectASGIApplication[Any]:
-        return self.application(self.handler, interceptors=interceptors(), read_max_bytes=MAX_MESSAGE)
+        return self.application(
+            self.handler,
+            interceptors=interceptors(),
+            read_max_bytes=MAX_MESSAGE,
+            codecs=[proto_binary_codec(), _ShallowJson()],
+        )
+
+
+class _ShallowJson:
+    """protobuf-py 0.7 recurses without a bound on nested JSON, and takes the process down with the stack."""
+
+    def __init__(self) -> None:
+        self._codec = proto_json_codec()
+
+    def name(self) -> str:
+        return self._codec.name()
+
+    def encode(self, message: Any) -> bytes:
+        return self._codec.encode(message)
+
+    def decode(self, data: bytes | bytearray, message_class: type[Any]) -> Any:
+        pydantic_core.from_json(data)  # raises beyond 200 levels
+        return self._codec.decode(data, message_class)
 
 
 def interceptors() -> list[Interceptor]:
