@@ -1,12 +1,14 @@
 """Periodic work."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import structlog
 
 from sniffarr.errors import SniffarrError
+from sniffarr.values import HOUR, Clock
 
 log = structlog.get_logger()
 
@@ -27,21 +29,41 @@ class Job:
     """One replica at a time. False for work on the process's own memory."""
 
 
-async def repeat(job: Job, claim: Claim | None = None) -> None:
-    """Run `job` until cancelled. A failure is logged, and the job runs again at its next turn."""
+class Failures:
+    """Logs each cause once an hour. A full disk or a database that is away fails everything, all the time."""
+
+    def __init__(self, what: str, clock: Clock = time.monotonic) -> None:
+        self._what = what
+        self._clock = clock
+        self._logged_at: dict[object, float] = {}
+
+    def note(self, error: Exception, **context: str) -> None:
+        now, expected = self._clock(), isinstance(error, SniffarrError)
+        self._logged_at = {cause: at for cause, at in self._logged_at.items() if 0 <= now - at < HOUR}
+        cause = str(error) if expected else (type(error), *context.values())
+        if cause in self._logged_at:
+            return
+        self._logged_at[cause] = now
+        if expected:
+            log.warning(f"{self._what} failed", **context, error=str(error))
+        else:
+            log.error(f"{self._what} crashed", **context, exc_info=error)
+
+
+async def repeat(job: Job, claim: Claim | None = None, failures: Failures | None = None) -> None:
+    """Run `job` until cancelled. After a failure it runs again at its next turn."""
+    failures = failures or Failures("job")
     while True:
-        wait = await _turn(job, claim if job.exclusive else None)
+        wait = await _turn(job, claim if job.exclusive else None, failures)
         await asyncio.sleep(wait)
 
 
-async def _turn(job: Job, claim: Claim | None) -> float:
+async def _turn(job: Job, claim: Claim | None, failures: Failures) -> float:
     wait = None
     try:
         if claim and not await claim(job.name):
             return min(job.every, _CLAIM_RETRY)
         wait = await job.run()
-    except SniffarrError as error:
-        log.warning("job failed", job=job.name, error=str(error))
-    except Exception:
-        log.exception("job crashed", job=job.name)
+    except Exception as error:
+        failures.note(error, job=job.name)
     return job.every if wait is None else wait

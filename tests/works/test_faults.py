@@ -1,10 +1,15 @@
+from collections import Counter
+from unittest import mock
+
 import pytest
 from structlog.testing import capture_logs
 
-from sniffarr.index.works import Titles
+from sniffarr.errors import UnavailableError
+from sniffarr.index.works import Titles, classifier, inquiries, lazy, matcher
 from sniffarr.lab.jev import TOKENS
 from sniffarr.lab.standin import Trouble
 from sniffarr.remote.faults import Fault
+from sniffarr.serving import serving
 from sniffarr.store import budgets
 from sniffarr.store.examinations import count_pending
 from sniffarr.store.questions import claim_question
@@ -79,7 +84,7 @@ async def test_a_wrong_key_or_url_is_told_by_the_setting_to_check(index_with, tm
     for settings, advice in (
         ({"typesafe_api_key": "wrong", "tmdb_api_key": "wrong"}, ["TYPESAFE_API_KEY", "TMDB_API_KEY"]),
         (
-            {"typesafe_base_url": nowhere, "tmdb_url": f"{tmdb.url}/3"},
+            {"typesafe_base_url": nowhere, "tmdb_url": f"{tmdb.url}/api"},
             ["TYPESAFE_BASE_URL", "SNIFFARR_TMDB_URL"],
         ),
     ):
@@ -162,3 +167,96 @@ async def test_a_question_that_a_stopped_replica_held_is_asked_once_its_lease_en
     index.clock.advance(60)
     await index.works.examine(ids)
     assert len(jev.asked) == 1
+
+
+async def test_a_title_that_tmdb_always_fails_on_stops_pausing_it_for_the_others(
+    index_with, tmdb, stack, monkeypatch
+):
+    failures = []
+
+    async def choking_on_elm(scope, receive, send):
+        if chokes := b"query=Elm" in scope.get("query_string", b""):
+            failures.append(scope)
+        await (tmdb.refusal(503) if chokes else tmdb)(scope, receive, send)
+
+    monkeypatch.setattr(matcher, "_BATCH", 2)
+    url = await stack.enter_async_context(serving(choking_on_elm))
+    index = await index_with(tmdb, tmdb_url=url, tmdb_concurrency=1)
+    ids = await index.add(ALIEN, "Oak.2001.1080p.BluRay", "Elm.2001.1080p.BluRay")
+    for _ in range(10):
+        await index.run()
+        index.clock.advance(60)
+    assert (len(failures), await index.work_names(ids)) == (2, ["m348", None, None])
+    assert (await index.release(ids[2])).checked_at is None
+    index.clock.advance(HOUR)
+    await index.run()
+    assert len(failures) == 3
+
+
+async def test_tmdbs_url_may_end_in_its_version(index_with, tmdb):
+    index = await index_with(tmdb, tmdb_url=f"{tmdb.url}/3/")
+    assert await index.match(ALIEN) == ["m348"]
+
+
+async def test_tmdbs_own_404_to_a_search_is_a_wrong_url_and_marks_nothing(index_with, tmdb, stack):
+    async def no_such_path(scope, receive, send):
+        await (tmdb.refusal(404) if scope["type"] == "http" else tmdb)(scope, receive, send)
+
+    index = await index_with(tmdb, tmdb_url=await stack.enter_async_context(serving(no_such_path)))
+    ids = await index.add(ALIEN)
+    await index.run()
+    assert (await index.release(ids[0])).checked_at is None
+    assert "SNIFFARR_TMDB_URL" in str(index.works.standings[0].error)
+
+
+async def test_a_full_disk_is_logged_once_and_fails_no_search(index_with, tmdb, monkeypatch):
+    index = await index_with(tmdb)
+    ids = await index.add(ALIEN, "Oak.2001.1080p.BluRay")
+    await index.run("settle title keys")
+    full = mock.Mock(side_effect=UnavailableError("the disk is full"))
+    monkeypatch.setattr(inquiries, "claim_question", lambda *_: full())
+    with capture_logs() as logged:
+        await index.works.examine(ids)
+        await index.run()
+    assert (full.call_count, [entry["event"] for entry in logged]) == (4, ["inquiry failed"])
+
+
+@pytest.fixture
+def counted(monkeypatch):
+    """How much each of three counters gained under each attribute value."""
+    tally = Counter()
+
+    def replace(module, name):
+        def add(amount, attributes):
+            tally[name.strip("_"), *attributes.values()] += amount
+
+        monkeypatch.setattr(module, name, mock.Mock(add=add))
+
+    replace(classifier, "_errors")
+    replace(lazy, "_classifications")
+    replace(lazy, "_titles")
+    return tally
+
+
+@pytest.mark.parametrize(
+    ("trouble", "error"), [(Trouble.BAD_REQUEST, "permanent"), (Trouble.DOWN, "transient")]
+)
+async def test_failures_within_a_search_are_counted(index_with, tmdb, jev, counted, trouble, error):
+    index = await index_with(tmdb, jev)
+    tmdb.trouble, jev.trouble = Trouble.DOWN, trouble
+    await index.works.examine(await index.add(ALIEN))
+    assert counted == {("errors", error): 1, ("classifications", "failed"): 1, ("titles", "failed"): 1}
+
+
+async def test_answers_that_a_search_did_not_wait_for_are_counted_late(index_with, tmdb, jev, counted):
+    index = await index_with(tmdb, jev, search_classify_wait="50ms")
+    tmdb.answering.clear()
+    jev.answering.clear()
+    ids = await index.add(ALIEN)
+
+    async def both_were_under_way():
+        counted.clear()
+        await index.works.examine(ids)
+        return counted == {("classifications", "late"): 1, ("titles", "late"): 1}
+
+    await eventually(both_were_under_way)

@@ -112,7 +112,7 @@ class Tmdb:
         is_read_token = key.count(".") == 2
         self._service = Service(
             "TMDB",
-            url,
+            url.removesuffix("/3"),  # as TMDB's own examples write it
             client,
             headers={"Authorization": f"Bearer {key}"} if is_read_token else {},
             params={} if is_read_token else {"api_key": key},
@@ -152,7 +152,8 @@ class Tmdb:
                 _requests.add(1, {"sniffarr.tmdb.status": str(error.status or "error")})
                 if not error.about_item:
                     raise
-                if _OWN_REFUSAL in error.body:
+                # A search without hits is an empty list, so its 404 is about the path.
+                if _OWN_REFUSAL in error.body and not (error.status == 404 and shape is _Results):
                     return None
                 # A proxy's 404 would otherwise mark every work as unknown to TMDB.
                 reason = f"TMDB's URL answers HTTP {error.status}, but not as TMDB: check SNIFFARR_TMDB_URL"

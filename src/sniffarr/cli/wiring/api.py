@@ -20,7 +20,7 @@ from sniffarr.cli.wiring.probes import wire_probes
 from sniffarr.cli.wiring.wanted import wire_wanted
 from sniffarr.cli.wiring.works import wire_works
 from sniffarr.client import Connection
-from sniffarr.jobs import repeat
+from sniffarr.jobs import Failures, repeat
 from sniffarr.names import NameSettings
 from sniffarr.serving import serving
 from sniffarr.settings import split_address
@@ -55,7 +55,8 @@ async def running_api(api_token: SecretStr | None, clock: Clock) -> AsyncIterato
 
         handlers = {service.name: service.handler for service in centre.services}
         connection = await stack.enter_async_context(Connection.local(url, handlers, interceptors()))
-        jobs = [asyncio.create_task(repeat(job, store.claim), name=job.name) for job in centre.jobs]
+        failures = Failures("job")
+        jobs = [asyncio.create_task(repeat(job, store.claim, failures), name=job.name) for job in centre.jobs]
         try:
             yield connection
         finally:

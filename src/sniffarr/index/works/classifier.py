@@ -43,7 +43,9 @@ class Classifier:
         self._inquiries = Inquiries(
             store, clock, settings.search_classify_max + settings.classify_concurrency
         )
-        self._rounds = Rounds(self.standing, settings.classify_concurrency, partial(self.start, search=False))
+        self._rounds = Rounds(
+            self.standing, settings.classify_concurrency, partial(self.start, search=False), clock
+        )
         self._floor = 0
         self._floor_until = 0.0
 
@@ -73,7 +75,7 @@ class Classifier:
             return None
         if self._clock() >= self._floor_until:
             self._floor, self._floor_until = 0, self._clock() + HOUR
-        pending, last = await self._store.read(pending_releases, self._floor, _BATCH)
+        pending, last = await self._store.read(pending_releases, self._floor, _BATCH + self._rounds.resting)
         if not pending:
             self._floor = last
         return await self._rounds.run(pending)

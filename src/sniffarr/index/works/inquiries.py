@@ -5,18 +5,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from enum import Enum
 
-import structlog
-
-from sniffarr.errors import SniffarrError
+from sniffarr.jobs import Failures
 from sniffarr.remote.faults import RemoteError, Standing
 from sniffarr.store import Store
 from sniffarr.store.questions import claim_question, close_question
-from sniffarr.values import MINUTE, Clock
-
-log = structlog.get_logger()
+from sniffarr.values import HOUR, MINUTE, Clock
 
 _MAX_OPEN = 500
 _LEASE = 2 * MINUTE
+_REST = HOUR
 
 
 class Outcome(Enum):
@@ -38,6 +35,7 @@ class Inquiries:
         self._clock = clock
         self._slots = asyncio.Semaphore(at_once)
         self._open: dict[object, Inquiry] = {}
+        self._failures = Failures("inquiry", clock)
 
     def start(self, name: str | None, ask: Ask) -> Inquiry:
         """Ask, or join whoever in this process is asking `name`. The result is never an exception.
@@ -67,10 +65,8 @@ class Inquiries:
                 return await ask()
         except RemoteError:
             pass  # the service's standing has logged it, once
-        except SniffarrError as error:
-            log.warning("inquiry failed", error=str(error))
-        except Exception:
-            log.exception("inquiry crashed")
+        except Exception as error:
+            self._failures.note(error)
         return Outcome.FAILED
 
     async def aclose(self) -> None:
@@ -80,26 +76,47 @@ class Inquiries:
 
 
 class Rounds:
-    """Works through batches of due items in the background, `at_once` at a time."""
+    """Works through batches of due items in the background, `at_once` at a time.
 
-    def __init__(self, standing: Standing, at_once: int, start: Callable[[int], Inquiry]) -> None:
+    Every failure pauses the service for all. So an item that failed goes last, and one that fails again
+    while others get answers is left alone for a while.
+    """
+
+    def __init__(
+        self, standing: Standing, at_once: int, start: Callable[[int], Inquiry], clock: Clock
+    ) -> None:
         self._standing = standing
         self._at_once = at_once
         self._start = start
-        self._failed: set[int] = set()
+        self._clock = clock
+        self._failed_at: dict[int, float] = {}
+        self._rests_until: dict[int, float] = {}
+
+    @property
+    def resting(self) -> int:
+        """A batch has to be this much longer, to reach past the items that are left alone."""
+        return len(self._rests_until)
 
     async def run(self, due: Sequence[int]) -> float | None:
         """How long to wait before the next batch; None when this one got nowhere."""
-        # An item that makes the service fail goes last, or it would hold up the others for ever.
-        self._failed.intersection_update(due)
-        queue = iter(sorted(due, key=self._failed.__contains__))
+        now = self._clock()
+        self._failed_at = {item: self._failed_at[item] for item in due if item in self._failed_at}
+        self._rests_until = {item: until for item, until in self._rests_until.items() if until > now}
+        ready = (item for item in due if item not in self._rests_until)
+        queue = iter(sorted(ready, key=self._failed_at.__contains__))
         outcomes = set()
 
         async def work() -> None:
             while not self._standing.wait and (item := next(queue, None)) is not None:
                 outcomes.add(outcome := await asyncio.shield(self._start(item)))
                 if outcome is Outcome.FAILED:
-                    self._failed.add(item)
+                    self._note_failure(item)
 
         await asyncio.gather(*(work() for _ in range(self._at_once)))
         return self._standing.wait or (0 if Outcome.DONE in outcomes else None)
+
+    def _note_failure(self, item: int) -> None:
+        now = self._clock()
+        if item in self._failed_at and (self._standing.last_success or 0) > self._failed_at[item]:
+            self._rests_until[item] = now + _REST
+        self._failed_at[item] = now

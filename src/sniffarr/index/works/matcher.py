@@ -58,7 +58,9 @@ class Matcher:
         self._inquiries = inquiries
         self._retry = settings.tmdb_retry
         self._clock = clock
-        self._rounds = Rounds(tmdb.standing, settings.tmdb_concurrency, partial(self.start, search=False))
+        self._rounds = Rounds(
+            tmdb.standing, settings.tmdb_concurrency, partial(self.start, search=False), clock
+        )
 
     @property
     def stale(self) -> int:
@@ -71,7 +73,7 @@ class Matcher:
     async def match_due(self) -> float | None:
         """A job."""
         return await self._rounds.run(
-            await self._store.read(due_keys, self.stale, int(self._clock()), _BATCH)
+            await self._store.read(due_keys, self.stale, int(self._clock()), _BATCH + self._rounds.resting)
         )
 
     async def _look_up(self, key_id: int, search: bool) -> Outcome:

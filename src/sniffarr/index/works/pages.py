@@ -34,14 +34,15 @@ class Pages:
         self._tmdb = tmdb
         self._inquiries = inquiries
         self._clock = clock
-        self._rounds = Rounds(tmdb.standing, at_once, self.start)
+        self._rounds = Rounds(tmdb.standing, at_once, self.start, clock)
 
     def start(self, work_id: int) -> Inquiry:
         return self._inquiries.start(f"work {work_id}", partial(self._complete, work_id))
 
     async def backfill(self) -> float | None:
         """A job."""
-        return await self._rounds.run(await self._store.read(due_works, int(self._clock()) - REFRESH, _BATCH))
+        stale, batch = int(self._clock()) - REFRESH, _BATCH + self._rounds.resting
+        return await self._rounds.run(await self._store.read(due_works, stale, batch))
 
     async def fetch(self, kind: Kind, tmdb_id: int) -> int | None:
         """Store the work with its details and give its id, or None when TMDB has no such work."""
