@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from sniffarr.index.works import Works
 from sniffarr.store import changes
 from sniffarr.store.library import LibraryWork, sync_works
 from sniffarr.store.matches import match_release
@@ -270,3 +271,16 @@ async def test_only_a_search_with_terms_puts_releases_in_line_for_probes(store, 
     for query, searched_at in (("t=movie", None), ("t=movie&q=tide", NOW)):
         await indexer.items(query)
         assert await store.read(lambda db: db.execute(activity.select()).one().searched_at) == searched_at
+
+
+async def test_a_query_with_two_readings_waits_for_jev_and_tmdb_once(store, sqlite_location, monkeypatch):
+    waits = []
+
+    async def examine(_, ids):
+        waits.append(ids)
+
+    monkeypatch.setattr(Works, "examine", examine)
+    ids = await store.write(add, "Low.Tide.5.2020.1080p", "[Subs] Low Tide - 05 [1080p]")
+    async with api(sqlite_location, SNIFFARR_TORZNAB_TOKEN="key") as connection:
+        assert len(await Indexer(connection.http).items("t=search&q=Low+Tide+5")) == 2
+    assert waits == [ids]

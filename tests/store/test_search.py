@@ -182,3 +182,9 @@ def test_a_sort_reads_only_its_candidates(sqlite_db, criteria, sort):
     add(sqlite_db, "Tide.2020.1080p")
     plan = plan_of(sqlite_db, find, replace(criteria, sort=sort, min_size=GIB))
     assert not [line for line in plan if line.split()[:2] in (["SCAN", "release"], ["SCAN", "activity"])]
+
+
+def test_an_episode_is_found_by_the_number_that_answers_give_it(db):
+    add(db, "[Subs] Low Tide - 05 [1080p]", "[Subs] Low Tide - 06 [1080p]")
+    assert found(db, episode=5) == ["[Subs] Low Tide - 05 [1080p]"]
+    assert found(db, season=1, episode=5) == []

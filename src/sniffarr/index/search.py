@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
 
 from sqlalchemy import Connection
 
@@ -52,18 +53,25 @@ class Search:
         return replace(criteria, works=works, keys=keys)
 
     async def search(self, criteria: Criteria, lang: str = "en") -> list[ReleaseRecord]:
+        return (await self.search_each([criteria], lang))[0]
+
+    async def search_each(self, readings: Sequence[Criteria], lang: str = "en") -> list[list[ReleaseRecord]]:
+        """The pages of several readings of one query, which share one wait and one allowance of Jev's."""
         if self._examine:
-            candidates = await self._store.read_within(
-                DEADLINE, find, _before_examining(criteria), count=False
-            )
-            await self._examine(candidates.ids)
-        return await self._store.read_within(DEADLINE, _page, criteria, lang)
+            await self._examine(await self._store.read_within(DEADLINE, _candidates, readings))
+        return [await self._store.read_within(DEADLINE, _page, each, lang) for each in readings]
 
     async def get(self, infohash: bytes, lang: str = "en") -> ReleaseRecord:
         record = await self._store.read(load_release, infohash, lang)
         if record is None or record.kind not in SEARCHABLE:
             raise NotFoundError("no release has that infohash")
         return record
+
+
+def _candidates(db: Connection, readings: Sequence[Criteria]) -> list[int]:
+    """The best of each reading first."""
+    pages = (find(db, _before_examining(each), count=False).ids for each in readings)
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*pages)))))
 
 
 def _before_examining(criteria: Criteria) -> Criteria:

@@ -111,7 +111,9 @@ def row_checks(criteria: Criteria) -> Iterator[sa.ColumnElement[bool]]:
         pack = sa.and_(
             release.c.episodes.is_(None), release.c.seasons.is_not(None), release.c.air_date.is_(None)
         )
-        yield sa.or_(numbers.holds(release.c.episodes, c.episode), pack)
+        # Answers give an absolute number as the episode of a release that has no other.
+        counted = sa.func.coalesce(release.c.episodes, release.c.absolutes)
+        yield sa.or_(numbers.holds(counted, c.episode), pack)
     if c.absolute is not None:
         yield numbers.holds(release.c.absolutes, c.absolute)
     if isinstance(c.aired, date):

@@ -94,7 +94,8 @@ class Torznab:
             return await self._search.search(replace(readings[0], offset=query.offset, limit=query.limit))
         # A page of a union can lie anywhere in either part.
         end = query.offset + query.limit
-        found = {r.id: r for each in readings for r in await self._search.search(replace(each, limit=end))}
+        pages = await self._search.search_each([replace(each, limit=end) for each in readings])
+        found = {record.id: record for page in pages for record in page}
         return sorted(found.values(), key=lambda r: (-r.peers, -r.first_seen, r.infohash))[query.offset : end]
 
     async def _note_call(self, now: int) -> None:
