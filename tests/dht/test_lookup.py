@@ -121,3 +121,20 @@ def test_we_announce_to_the_eight_closest_with_the_token_of_each():
         endpoint(number): (b"t%d" % number, 42070) for number in range(1, 9)
     }
     assert (announcement.accepted, done) == (8, [True])
+
+
+def test_a_sampler_that_is_forgiven_while_the_lookup_waits_is_asked_after_all():
+    wire = Wire(walkers=1)
+    wire.remote(near(INFOHASH, 1), samples=INFOHASH, values=[peer(0)])
+    wire.remote(near(INFOHASH, 2))
+    wire.run(5)
+    reputation, block = wire.node.contacts.reputation, endpoint(1)[:3]
+    while not reputation.ignores(block, wire.now):
+        reputation.gave_nothing(block, wire.now)
+    for _ in range(10):
+        wire.node.exchange.politeness.sent(endpoint(2)[:4], wire.now)
+    lookup = wire.lookup(Effort.SAMPLE)
+    wire.run(0.1)
+    reputation.gave_metadata(block)
+    wire.run(10)
+    assert lookup.take() == [peer(0)]

@@ -223,7 +223,10 @@ class PeerLookup(Lookup):
 
     def _next(self, now: float) -> Contact | None:
         if self._sampler and not self._asked and self._admits(self._sampler, now):
-            self._consider([self._sampler])
+            # It may have been struck off while this lookup waited for its first turn.
+            if (key := self._key(self._sampler)) not in self._candidates:
+                self._seen.add(key)
+                insort(self._candidates, key)
             return self._sampler
         return super()._next(now)
 
