@@ -87,3 +87,14 @@ async def test_a_job_belongs_to_one_replica_until_it_goes(postgres_location):
             assert not await survivor.claim("recount")
             assert await survivor.claim("retention")
         await eventually(lambda: survivor.claim("recount"))
+
+
+async def test_both_ends_of_a_postgresql_connection_notice_a_vanished_machine(postgres_location):
+    def probing(db):
+        return db.connection.driver_connection.info.get_parameters()
+
+    async with Store.open(locate(f"{postgres_location}?keepalives_count=9")) as store:
+        given = await store.read(probing)
+        assert (given["keepalives_idle"], given["keepalives_count"]) == ("30", "9")
+        assert await store.claim("job")
+        assert store.database._claims.exec_driver_sql("SHOW tcp_keepalives_idle").scalar() == "30"

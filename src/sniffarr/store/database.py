@@ -67,6 +67,7 @@ class Database:
             if self._claims is None or self._claims.invalidated:
                 self._drop_claims()
                 self._claims = self.writer.connect().execution_options(isolation_level="AUTOCOMMIT")
+                postgres.watch_session(self._claims)
             return postgres.hold(self._claims, name)
 
     def close(self) -> None:

@@ -14,6 +14,9 @@ from sniffarr.values import Labelled
 
 _QUERY_CANCELED = "57014"
 _DEADLOCK_DETECTED = "40P01"
+# A machine that vanishes closes no connection. By the system's defaults that is noticed after two hours.
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_CLIENT_DEFAULTS = {name: str(value) for name, value in (_KEEPALIVES | {"tcp_user_timeout": 60_000}).items()}
 _TYPES = postgresql.dialect()  # type: ignore[no-untyped-call]
 
 _text = sa.table("release_text", sa.column("release_id", sa.Integer), sa.column("tokens", sa.Text))
@@ -28,7 +31,7 @@ def engine(url: sa.URL, *, writes: bool, size: int) -> sa.Engine:
     psycopg.adapters.register_dumper(Labelled, IntDumper)
     psycopg.adapters.register_dumper(Labelled, IntBinaryDumper)
     return sa.create_engine(
-        url.set(drivername="postgresql+psycopg"),
+        url.set(drivername="postgresql+psycopg", query={**_CLIENT_DEFAULTS, **url.query}),
         pool_size=size,
         pool_pre_ping=True,
         hide_parameters=True,
@@ -60,6 +63,12 @@ def _lock_key(name: str) -> sa.ColumnElement[int]:
 
 def lock(db: sa.Connection, name: str) -> None:
     db.execute(sa.select(sa.func.pg_advisory_xact_lock(_lock_key(name))))
+
+
+def watch_session(db: sa.Connection) -> None:
+    """Have the server end this session, and so free its locks, a minute after we fall silent."""
+    for name, value in _KEEPALIVES.items():
+        db.exec_driver_sql(f"SET tcp_{name} = {value}")
 
 
 def hold(db: sa.Connection, name: str) -> bool:
