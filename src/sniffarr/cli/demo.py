@@ -7,6 +7,7 @@ import asyncio
 import os
 import socket
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,8 @@ from sniffarr.client.admin import Admin
 from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.errors import SniffarrError
 from sniffarr.lab import sabnzbd
+from sniffarr.lab.media import PACK
+from sniffarr.lab.past import remember_past
 from sniffarr.lab.world import PREMIERE, World, running_world
 from sniffarr.settings import split_address
 from sniffarr.telemetry.export import exporting
@@ -27,15 +30,18 @@ from sniffarr.telemetry.logs import start_logging
 from sniffarr.values import MIB
 
 TOKEN = "demo"
-_PREMIERE_AFTER = 15
+_LANGUAGE = "ru"
+_PREMIERE_AFTER = 10
 _GLANCE_SECONDS = 2
 
 _SETTINGS = {
     "SNIFFARR_ADMIN_TOKEN": TOKEN,
     "SNIFFARR_TORZNAB_TOKEN": TOKEN,
     "SNIFFARR_WEBHOOK_TOKEN": TOKEN,
-    "SNIFFARR_AUDIO_LANGUAGES": "ru",
+    "SNIFFARR_AUDIO_LANGUAGES": _LANGUAGE,
     "SNIFFARR_DB_MIN_FREE": "0",
+    # Only one season pack has any content, so only what is searched for is probed.
+    "SNIFFARR_PROBE_SEARCH_RESERVE": "100",
     # What takes minutes at home takes seconds here.
     "SNIFFARR_COMMIT_INTERVAL": "1s",
     "SNIFFARR_PEERS_INTERVAL": "5s",
@@ -124,7 +130,9 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
         httpx2.AsyncClient(base_url=api, timeout=60) as http,
         asyncio.TaskGroup() as tasks,
     ):
-        os.environ.update(world.variables, SNIFFARR_DB=str(folder / "sniffarr.db"))
+        database = str(folder / "sniffarr.db")
+        remember_past(database, [_LANGUAGE], int(time.time()))
+        os.environ.update(world.variables, SNIFFARR_DB=database)
         everything = Components(api=True, ui=True, sniff=True, fetch=True, snatch=True)
         crawl = {
             "bootstrap": world.swarm.bootstrap,
@@ -132,6 +140,9 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
             "bind": "127.0.0.1",
             "port": "0",
             "stun": "",
+            "probe_dir": str(folder / "probes"),
+            "probers": "16",
+            "probe_timeout": "20s",
         }
         tasks.create_task(run_components(everything, CrawlFlags.load(crawl)))
         await until_ready(http, f"{ui}/readyz")
@@ -140,6 +151,7 @@ async def _demo(folder: Path, api: str, ui: str) -> None:
         await _set_up(admin, world)
         tasks.create_task(world.pass_time())
         tasks.create_task(_hurry(admin))
+        tasks.create_task(_have_pack_probed(http))
         print(_WELCOME.format(api=api, ui=ui, token=TOKEN, premiere=PREMIERE.name), flush=True)
         await asyncio.sleep(_PREMIERE_AFTER)
         await world.premiere()
@@ -177,6 +189,15 @@ async def _hurry(admin: Admin) -> None:
                     answer = await admin.post(f"/instances/{instance}/runs", {"kind": "missing"})
                     if answer["status"] == "queued":  # one that has begun may have missed them
                         asked |= reasons
+
+
+async def _have_pack_probed(http: httpx2.AsyncClient) -> None:
+    search = {"apikey": TOKEN, "t": "search", "q": PACK}
+    feed = ""
+    while f"{PACK} [" not in feed:
+        await asyncio.sleep(_GLANCE_SECONDS)
+        feed = (await http.get("/torznab/api", params=search)).text
+    print(f"{PACK} has been probed for its tracks.", flush=True)
 
 
 async def _reasons(admin: Admin, summary: dict[str, Any]) -> list[str]:

@@ -1,10 +1,12 @@
 """Everything that the demo's sniffarr takes for the outside world, on loopback."""
 
 import asyncio
+import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 import httpx2
@@ -14,12 +16,14 @@ from sniffarr.lab.arr import ANY, ULTRA_HD, LabArr, LabItem, Result
 from sniffarr.lab.arr.torznab import torznab
 from sniffarr.lab.arr.webhooks import poster
 from sniffarr.lab.catalogue import ALIEN, MOVIES, RELEASES, UNRELEASED, WORKS, LabRelease
-from sniffarr.lab.swarm import Share, Swarm, running_swarm
+from sniffarr.lab.media import season_pack
+from sniffarr.lab.swarm import Reach, Share, Swarm, running_swarm
 from sniffarr.serving import serving
 from sniffarr.settings import split_address
 from sniffarr.values import DAY, GIB, MINUTE, File
 
 _NODES = 24
+_PACK_PEERS = 9
 _PAST_GRABS = 24
 _DOWNLOAD_SECONDS = 10
 _PREMIERE_SECONDS = 10 * MINUTE  # long enough to be seen as grabbed
@@ -67,8 +71,10 @@ class World:
 @asynccontextmanager
 async def running_world() -> AsyncIterator[World]:
     async with AsyncExitStack() as stack:
+        pack = season_pack(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sniffarr-lab-"))))
         swarm = await stack.enter_async_context(running_swarm(_NODES, announce_every=10 * MINUTE))
         await swarm.share(Share(release.torrent, release.peers) for release in RELEASES)
+        await swarm.share([Share(pack, _PACK_PEERS, Reach.ANY)])
         tmdb_url = await stack.enter_async_context(serving(tmdb.TmdbStandIn()))
         variables = {
             "TMDB_API_KEY": tmdb.KEY,

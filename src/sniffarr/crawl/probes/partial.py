@@ -118,7 +118,7 @@ class Partials:
     async def resume_data(self, partial: Partial) -> bytes:
         """The metadata and which pieces are complete, once these are on the disk."""
         await partial.flush()
-        saved = self._resume_data[partial.handle] = asyncio.get_running_loop().create_future()
+        saved = self._resume_data[partial.handle] = asyncio.Future[bytes]()
         partial.handle.save_resume_data(lt.torrent_handle.save_info_dict)
         try:
             return await asyncio.wait_for(saved, _DISK_PATIENCE)
