@@ -1,8 +1,10 @@
 import json
 import sqlite3
 import stat
+import subprocess
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -11,11 +13,14 @@ from sniffarr.index import importing, sources
 from sniffarr.store.criteria import Criteria
 from sniffarr.store.database import Database
 from sniffarr.store.location import locate
+from sniffarr.store.meta import recall, remember
 from sniffarr.store.records import load_release
+from sniffarr.store.rereading import REREAD_AFTER, note_rules
 from sniffarr.store.search import find
 from sniffarr.store.tables import all_tables
 from sniffarr.store.tables.works import work
 from sniffarr.values import GIB, Discovery, Kind
+from tests.support.command import COMMAND, environment
 from tests.support.releases import add
 
 HASH = "ab" * 20
@@ -193,3 +198,30 @@ def test_export_and_backup_do_not_invent_a_database(tool, tmp_path):
         status, _, complaint = tool(*arguments, SNIFFARR_DB=tmp_path / "missing.db")
         assert (status, "there is no database at" in complaint) == (1, True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_postgresqls_bytes_and_an_empty_date_are_ordinary(take, sqlite_location):
+    assert take(sqlite_location, line(1, infohash=f"\\x{HASH}", publishedAt=""))[0] == 0
+    assert read(sqlite_location, load_release, bytes.fromhex(HASH)).first_seen > time.time() - 600
+
+
+def test_an_api_with_other_languages_reads_even_the_last_imported_rows_again(take, sqlite_store, monkeypatch):
+    database, add_releases = sqlite_store.database, importing.add_releases
+
+    def after_the_api_has_caught_up(db, *arguments):
+        note_rules(db, ["ru"])
+        remember(db, REREAD_AFTER, None)
+        return add_releases(db, *arguments)
+
+    monkeypatch.setattr(importing, "add_releases", after_the_api_has_caught_up)
+    take(sqlite_store.path, line(1))
+    database.write(note_rules, ["ru"])
+    assert database.read(None, recall, REREAD_AFTER) == 0
+
+
+def test_an_export_onto_a_full_disk_says_so_in_one_line(take, sqlite_location):
+    take(sqlite_location, line(1))
+    with Path("/dev/full").open("wb") as full:
+        variables = environment({"SNIFFARR_DB": sqlite_location})
+        done = subprocess.run([COMMAND, "export"], env=variables, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"sniffarr: No space left on device\n")

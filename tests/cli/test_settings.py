@@ -4,6 +4,8 @@ from pydantic import TypeAdapter, ValidationError
 from sniffarr.cli.components import Components
 from sniffarr.cli.flags import Parser
 from sniffarr.crawl.flags import CrawlFlags
+from sniffarr.index.works.settings import Key
+from sniffarr.remote.http import check_environment
 from sniffarr.settings import Address, BaseUrl, Duration, Items, Size
 from sniffarr.store.location import locate
 
@@ -62,3 +64,14 @@ def test_a_database_is_a_path_or_a_postgresql_url():
     assert locate("/data/a b?.db").database == "/data/a b?.db"
     with pytest.raises(ValueError, match="a path or a postgresql"):
         locate("mysql://me:secret@db/index")
+
+
+@pytest.mark.parametrize("text", ["a.b.c", "Bearer a.b.c\n"])
+def test_a_key_may_be_copied_with_its_scheme(text):
+    assert TypeAdapter(Key).validate_python(text).get_secret_value() == "a.b.c"
+
+
+@pytest.mark.parametrize("url", ["socks5://127.0.0.1:1", "socks5h://127.0.0.1:1", "127.0.0.1:1"])
+def test_the_usual_proxies_are_taken(monkeypatch, url):
+    monkeypatch.setenv("ALL_PROXY", url)
+    check_environment()

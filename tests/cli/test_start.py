@@ -1,3 +1,4 @@
+import asyncio
 import os
 import signal
 import socket
@@ -5,7 +6,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from starlette.responses import JSONResponse
+from starlette.routing import Mount, Router
 
+from sniffarr.serving import serving
 from tests.support import require
 from tests.support.command import COMMAND, Sniffarr, environment, run
 
@@ -19,6 +23,8 @@ from tests.support.command import COMMAND, Sniffarr, environment, run
         (["-sniff", "-probe-dir", "seeds"], {}, "-probe-dir"),
         (["-api", "-log-level", "loud"], {}, "-log-level"),
         (["-api"], {"SNIFFARR_LOG_LEVEL": "loud"}, "SNIFFARR_LOG_LEVEL"),
+        (["-api"], {"HTTPS_PROXY": "ftp://127.0.0.1:1"}, "HTTPS_PROXY"),
+        (["-snatch"], {"SSL_CERT_FILE": "/nowhere.pem"}, "SSL_CERT_FILE"),
         (["rpc", "IngestService/Sight"], {}, "streams"),
         (["rpc", "Nothing/Here"], {}, "rpc -l"),
     ],
@@ -36,6 +42,7 @@ def test_a_bad_flag_is_one_line_that_names_it(tool, arguments, variables, named)
         ("-api", "SNIFFARR_URL", "http://127.0.0.1:1"),
         ("-api", "SNIFFARR_FETCH_LEASE", "soon"),
         ("-api", "SNIFFARR_TORZNAB_TOKEN", "пароль"),
+        ("-api", "TYPESAFE_API_KEY", "two words"),
     ],
 )
 def test_a_bad_variable_is_one_line_that_names_it_and_not_its_value(tmp_path, flag, name, value):
@@ -109,3 +116,10 @@ async def test_rpc_reaches_a_helm_release_through_kubectl(tool, sqlite_location,
     assert (status, '"nodeId"' in output) == (0, True)
     asked = (tmp_path / "kubectl.args").read_text()
     assert asked == "--context=home --namespace=media port-forward svc/sniffarr-api :8080\n"
+
+
+@pytest.mark.parametrize(("body", "status"), [([], 200), ("no", 404), ({"detail": "Not Found"}, 404)])
+async def test_rpc_tells_when_another_program_answers(tool, body, status):
+    async with serving(Router([Mount("", JSONResponse(body, status))])) as url:
+        done = await asyncio.to_thread(tool, "rpc", "--url", url, "BrowseService/Home", "{}")
+    assert done == (1, "", f"sniffarr: that is not sniffarr's API: HTTP {status} with other JSON\n")

@@ -14,6 +14,7 @@ from sniffarr.cli.main import TOOLS, loading
 from sniffarr.client.connection import Connection, ConnectionSettings
 from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.errors import InvalidInputError
+from sniffarr.remote.http import check_environment
 from sniffarr.settings import Flags, Settings
 from sniffarr.telemetry.export import exporting
 from sniffarr.telemetry.logs import start_logging
@@ -55,6 +56,8 @@ def run(argv: list[str]) -> int:
     if crawl.probe_dir and not components.fetch:
         raise UsageError("-probe-dir needs -fetch")
 
+    if components.api or components.ui or components.snatch:
+        check_environment()
     start_logging(components.log_level or LogSettings.load().log_level)
     with exporting():
         run_until_signalled(run_components(components, crawl))

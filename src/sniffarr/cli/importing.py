@@ -46,6 +46,8 @@ def run(argv: list[str]) -> int:
     with progress_bar() as bar, _rows(name, bar) as rows, open_database(create=True) as database:
         database.write(note_rules, settings.audio_languages)
         tally = import_rows(database, rows, admission, time.time, complain)
+        # An API with other settings may have finished reading again before the last rows went in.
+        database.write(note_rules, settings.audio_languages)
     reasons = ", ".join(f"{count} {reason.label}" for reason, count in tally.rejected.most_common())
     rejected = f"{tally.rejected.total()} rejected" + (f" ({reasons})" if reasons else "")
     print(f"{tally.stored} stored, {tally.known} known already, {rejected}, {tally.bad} bad")

@@ -1,5 +1,6 @@
 """The `sniffarr` command: a tool by its name, or else components by their flags."""
 
+import errno
 import gc
 import importlib
 import os
@@ -21,6 +22,8 @@ TOOLS = {
     "backup": ("backup", "copy the database, also into PostgreSQL"),
 }
 """Each one's module, which is imported only when it runs, and its line in the help."""
+
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 @contextmanager
@@ -46,9 +49,19 @@ def run(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        # The reader, such as head, has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()  # the reader, such as head, has had enough
         return 128 + signal.SIGPIPE
+    except OSError as error:
+        if error.errno not in _DISK_ERRORS:
+            raise
+        _discard_output()
+        print(f"sniffarr: {error.strerror}", file=sys.stderr)
+        return 1
+
+
+def _discard_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main() -> NoReturn:

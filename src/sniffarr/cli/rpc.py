@@ -119,8 +119,10 @@ def _call(url: str, request: bytes, token: SecretStr | None, timeout: float) -> 
         raise UnavailableError(
             f"that is not sniffarr's API: HTTP {response.status_code} without JSON"
         ) from None
+    if not isinstance(answer, dict) or (response.is_error and "code" not in answer):
+        raise UnavailableError(f"that is not sniffarr's API: HTTP {response.status_code} with other JSON")
     if response.is_error:
-        raise SniffarrError(f"{answer.get('code')}: {answer.get('message')}")
+        raise SniffarrError(f"{answer['code']}: {answer.get('message')}")
     return answer
 
 

@@ -19,9 +19,10 @@ Raw = str | dict[str, Any]
 def _hex(size: int) -> BeforeValidator:
     def read(value: Any) -> bytes:
         try:
-            if len(digest := bytes.fromhex(value)) == size:
+            # PostgreSQL's JSON puts \x before bytes.
+            if len(digest := bytes.fromhex(value.removeprefix("\\x"))) == size:
                 return digest
-        except (TypeError, ValueError):
+        except (AttributeError, TypeError, ValueError):
             pass
         raise ValueError(f"expected {2 * size} hex digits")
 
@@ -45,7 +46,7 @@ class _Line(BaseModel):
     files: list[_File] | None = None
     file_count: int | None = Field(None, ge=0)
     infohash_v2: Annotated[bytes, _hex(32)] | None = None
-    first_seen: datetime | None = Field(
+    first_seen: Annotated[datetime | None, BeforeValidator(lambda seen: seen or None)] = Field(
         None, validation_alias=AliasChoices("first_seen", "publishedAt", "PublishedAt")
     )
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic import TypeAdapter, ValidationError
 
+from sniffarr.errors import InvalidInputError
 from sniffarr.remote.faults import Fault, RemoteError
 from sniffarr.values import KIB, MIB
 
@@ -18,6 +19,20 @@ Params = Mapping[str, Any]
 
 _MAX_REDIRECTS = 3
 _MAX_REFUSAL = 16 * KIB
+
+
+def check_environment() -> None:
+    """Every client reads the usual proxy and certificate variables, and raises its own errors about them."""
+    # No cause: a proxy's URL may hold a password.
+    try:
+        httpx2.AsyncClient()
+    except (ValueError, httpx2.InvalidURL):
+        raise InvalidInputError(
+            "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY: expected an http, https or socks5 URL, "
+            "and in NO_PROXY hosts with commas between"
+        ) from None
+    except OSError:
+        raise InvalidInputError("SSL_CERT_FILE: expected a readable file of PEM certificates") from None
 
 
 @dataclass(frozen=True)

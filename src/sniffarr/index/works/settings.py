@@ -1,15 +1,28 @@
 """Jev and TMDB are each off until they have a key."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, SecretStr
 
 from sniffarr.settings import BaseUrl, Duration, Percent, Period, Settings, Token, default
 from sniffarr.store.work_records import TMDB_IMAGES
 
 
+def _key(value: SecretStr) -> SecretStr:
+    # Both services show their keys inside a header, from which they get copied.
+    *scheme, key = value.get_secret_value().split()
+    if [word.lower() for word in scheme] not in ([], ["bearer"]):
+        raise ValueError("expected a key, without spaces")
+    return SecretStr(key)
+
+
+Key = Annotated[Token, AfterValidator(_key)]
+
+
 class JevSettings(Settings):
     """Jev"""
 
-    typesafe_api_key: Token | None = Field(
+    typesafe_api_key: Key | None = Field(
         None, validation_alias="TYPESAFE_API_KEY", description="Your TypeSafe key, which turns Jev on."
     )
     typesafe_base_url: BaseUrl = Field(
@@ -35,7 +48,7 @@ class JevSettings(Settings):
 class TmdbSettings(Settings):
     """TMDB"""
 
-    tmdb_api_key: Token | None = Field(
+    tmdb_api_key: Key | None = Field(
         None,
         validation_alias="TMDB_API_KEY",
         description="Your v3 key or read access token, which turns TMDB on.",
