@@ -148,8 +148,10 @@ async def stocked(template, folder, portal):
 async def _until_settled(ui):
     """The API's first jobs have fetched the works' pages, looked the rest up, and counted."""
     awaited = {
-        "/top?all=1": ["Alien", "Tricky", *(extra.title for extra in EXTRAS)],
-        "/top?kind=series": ["Tides"],
+        "/top?all=1": [work.poster_path for work in (ALIEN, TRICKY, *EXTRAS)],
+        "/w/m348": ["imdb.com"],
+        "/w/m666": ["imdb.com"],
+        "/w/tv1399": ["2 seasons"],
         "/": ["Counted just now"],
         path_of(PACK): ["nothing fitted"],
     }

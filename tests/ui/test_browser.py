@@ -99,7 +99,16 @@ def test_strangers_text_breaks_no_layout(stock, open_page):
     for path in (*paths, path_of(NASTY), path_of(NASTY_ALONE), f"{path_of(NASTY)}/match"):
         page.goto(stock.ui + path)
         assert_fits(page)
-        heights = page.locator("h1, h2, .tile, .release, .entries li").evaluate_all(
+        heights = page.locator("h1, h2, p, .tile, .release, .entries li").evaluate_all(
             "all => all.map(one => one.offsetHeight)"
         )
         assert max(heights) < PHONE["height"] / 2, path
+
+
+def test_the_home_page_refreshes_its_data_by_itself(stock, page):
+    page.clock.install()
+    page.goto(stock.ui)
+    page.evaluate("document.querySelector('#health').remove()")
+    page.clock.fast_forward(30_000)
+    expect(page.locator("#data > #health")).to_have_count(1)
+    expect(page.locator(".hero")).to_have_count(1)

@@ -32,6 +32,7 @@ def test_the_health_panel_follows_a_crawler_and_says_why_nothing_arrives(stock, 
 
     stock.portal.call(partial(beat, stock.connection, replies_per_minute=0, nodes=0, sightings_per_minute=0))
     page = reader.page("/")
+    assert page.values(".crawler .dot", "class") == ["dot bad"]
     assert page.text("#health h2") == "Why is nothing arriving?"
     assert page.text("main > a[href='#health']").startswith("No DHT node answers attic:42069 A firewall")
 
