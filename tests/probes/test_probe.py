@@ -50,8 +50,8 @@ async def probe_a_pack(rig, tmp_path, version):
         assert (attempt.outcome.path, attempt.outcome.format) == ("c/Largest.MKV", "matroska")
         assert languages(attempt) == LANGUAGES
         assert rig.pieces() == [first, first + 20]
-    padded = version is not Version.V1
-    assert attempt.downloaded == PIECE + (len(files["c/Largest.MKV"]) % PIECE if padded else PIECE)
+    # Padding is sent only as far as it fills a block.
+    assert PIECE + len(files["c/Largest.MKV"]) % PIECE <= attempt.downloaded <= 2 * PIECE
     assert seeder.session.get_torrents()[0].status().total_payload_upload <= 2 * PIECE
 
     stored = files_under(rig.path)

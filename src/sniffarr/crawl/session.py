@@ -38,8 +38,6 @@ _SETTINGS: dict[str, Any] = DIALLING | {
     # A peer port that moved would not be the one that is announced and forwarded.
     "max_retry_port_bind": 0,
     "listen_system_port_fallback": False,
-    # Between two of a probe's reads no piece is wanted, and the seeds that it has reached must stay.
-    "close_redundant_connections": False,
     # These dials would not count towards -rate.
     "seeding_outgoing_connections": False,
     "aio_threads": 2,
@@ -96,6 +94,8 @@ async def running_session(flags: CrawlFlags, rate: float, connections: int) -> A
         "outgoing_interfaces": "" if flags.bind == "0.0.0.0" else flags.bind,
         "enable_incoming_tcp": bool(peer_port),
         "enable_incoming_utp": bool(peer_port),
+        # Between two of a probe's reads no piece is wanted, and the seeds that it has reached must stay.
+        "close_redundant_connections": not peer_port,
         "allow_multiple_connections_per_ip": flags.lan,
         "connection_speed": int(rate),
         "connections_limit": connections,

@@ -30,7 +30,7 @@ def main_video(info: bytes) -> tuple[lt.add_torrent_params, Video]:
     files = params.ti.layout()
     for index in sorted(range(files.num_files()), key=files.file_size, reverse=True):
         path = files.file_path(index)
-        if path.lower().endswith(EXTENSIONS) and not _is_padding(files, index):
+        if path.lower().endswith(EXTENSIONS) and not files.file_flags(index) & lt.file_storage.flag_pad_file:
             # As stored paths do, it leaves out the folder that is named after the torrent.
             return params, Video(path.split("/", 1)[-1], files.file_offset(index), files.file_size(index))
     raise UnreadableError("no Matroska or MP4 file")
@@ -69,9 +69,7 @@ class Reading:
         return self._pieces[piece]
 
     async def _download(self, piece: int) -> None:
-        slices = self._torrent.map_block(piece, 0, self._torrent.piece_size(piece))
-        files = self._torrent.layout()
-        self._asked += sum(each.size for each in slices if not _is_padding(files, each.file_index))
+        self._asked += self._torrent.piece_size(piece)
         if self._asked > self._max_bytes:
             raise UnreadableError("the tracks lie beyond max_bytes")
         self._check_waste()
@@ -86,7 +84,3 @@ class Reading:
         return (now.total_failed_bytes - before.total_failed_bytes) + (
             now.total_redundant_bytes - before.total_redundant_bytes
         )
-
-
-def _is_padding(files: lt.file_storage, index: int) -> bool:
-    return bool(files.file_flags(index) & lt.file_storage.flag_pad_file)
