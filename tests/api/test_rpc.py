@@ -14,7 +14,7 @@ from sniffarr.gen.sniffarr.v1.search_connect import SearchServiceClient
 from sniffarr.store.matches import match_release
 from sniffarr.store.works import WorkIds, identify
 from sniffarr.values import MIB, Kind
-from tests.support import eventually
+from tests.support import eventually, free_port
 from tests.support.api import api
 from tests.support.ingest import NAME, credit, fetch, result, sight
 from tests.support.releases import NOW, add, infohash_of
@@ -195,3 +195,14 @@ async def test_deeply_nested_json_is_refused_and_the_api_lives_on(sqlite_locatio
             )
             assert b"invalid_argument" in streamed.content
         assert (await post("SearchService/Search", b'{"query": "alien", "x": [[1]]}')).json() == {}
+
+
+async def test_components_reach_the_api_past_a_proxy_that_is_meant_for_the_internet(
+    sqlite_location, monkeypatch
+):
+    async with api(sqlite_location) as local:
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{free_port()}")
+        async with Connection.remote(local.url) as connection:
+            assert await search(connection) == []

@@ -48,6 +48,8 @@ class Connection:
             use_system_dns=True,
             connect_timeout=5,
             follow_redirects=False,
+            # The environment's proxy would get our token. Only a rule of our own displaces it: one for no host.
+            proxy=pyqwest.Proxy("http://unused.invalid", no_proxy="*,0.0.0.0/0,::/0"),
             enable_otel=False,
         )
         async with transport, _http(url) as http:
