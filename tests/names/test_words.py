@@ -72,3 +72,8 @@ def test_titles_are_equal_whatever_their_case_and_punctuation():
 
 def test_controls_become_spaces_and_lone_surrogates_are_replaced():
     assert clean("a\x00b\nc\x7fd\x85e\ud800 ё") == "a b c d e\ufffd ё"
+
+
+def test_every_process_gives_the_words_in_one_order_so_that_reading_again_changes_nothing():
+    compounds = [f"{letter}x-y" for letter in "qwertyuiop"]
+    assert index_words(" ".join(compounds))[-10:] == [each.replace("-", "") for each in compounds]

@@ -114,7 +114,7 @@ def index_words(text: str) -> list[str]:
     for ending in _SPACED_APOSTROPHE.finditer(line):
         start = ending.start()
         found.append(line[line.rfind(" ", 0, start) + 1 : start] + ending[1])
-    for compound in {word for word in folded.split() if not word.isalnum()}:
+    for compound in dict.fromkeys(word for word in folded.split() if not word.isalnum()):
         found += _spellings(compound)
     return _distinct(found)
 
