@@ -208,3 +208,9 @@ async def test_while_intake_is_paused_search_answers(sqlite_store, clock, min_fr
         found = await connection.client(SearchServiceClient).search(SearchRequest(query="alien"))
     assert [release.name for release in found.releases] == [MATCHED]
     assert len(await sqlite_store.read(rows, task.select())) == queued
+
+
+async def test_the_wal_of_a_linked_database_is_found(sqlite_store, tmp_path):
+    (link := tmp_path / "link.db").symlink_to(sqlite_store.path)
+    await sqlite_store.write(add, "Alien.1979.1080p")
+    assert Wal(sqlite_store, link).size() > 0

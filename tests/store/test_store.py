@@ -1,6 +1,7 @@
 import asyncio
 import stat
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import sqlalchemy as sa
@@ -98,3 +99,9 @@ async def test_both_ends_of_a_postgresql_connection_notice_a_vanished_machine(po
         assert (given["keepalives_idle"], given["keepalives_count"]) == ("30", "9")
         assert await store.claim("job")
         assert store.database._claims.exec_driver_sql("SHOW tcp_keepalives_idle").scalar() == "30"
+
+
+def test_a_disk_too_full_to_open_the_database_is_named(tmp_path):
+    full = mock.patch("shutil.disk_usage", return_value=mock.Mock(free=0))
+    with full, pytest.raises(UnavailableError, match="is full"), owning(tmp_path / "index.db"):
+        pass

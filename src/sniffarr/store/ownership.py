@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import stat
 import time
 from collections.abc import Iterator
@@ -11,6 +12,9 @@ from typing import BinaryIO
 
 from sniffarr.errors import ConflictError, UnavailableError
 from sniffarr.store.location import create_private
+from sniffarr.values import KIB
+
+_ROOM_TO_OPEN = 64 * KIB  # for the index of the WAL
 
 
 def _lock_file(database: Path) -> BinaryIO:
@@ -33,6 +37,9 @@ def _check_writable(database: Path) -> None:
     for path in (database.parent, database, Path(f"{database}-wal"), Path(f"{database}-shm")):
         if path.exists() and not os.access(path, os.W_OK):
             raise UnavailableError(f"{path} is read-only: check its owner, its mode and its mount")
+    # SQLite would call it an I/O error.
+    if database.parent.exists() and shutil.disk_usage(database.parent).free < _ROOM_TO_OPEN:
+        raise UnavailableError(f"the disk of {database} is full: free some room, and start again")
 
 
 @contextmanager

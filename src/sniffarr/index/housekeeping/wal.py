@@ -19,7 +19,7 @@ log = structlog.get_logger()
 class Wal:
     def __init__(self, store: Store, database: Path, limit: int = GIB, patience: float = 10) -> None:
         self._store = store
-        self._path = database.with_name(f"{database.name}-wal")
+        self._path = Path(f"{database.resolve()}-wal")  # SQLite follows links
         self._limit = limit
         self._patience = patience
         self.job = Job("wal", MINUTE, self.truncate)
