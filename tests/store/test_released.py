@@ -1,0 +1,74 @@
+"""What a released version stored opens whole. Each file is a backup of that version's demo, named for its schema."""
+
+import lzma
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from sniffarr.client.admin import Admin
+from sniffarr.gen.sniffarr.v1.browse_connect import BrowseServiceClient
+from sniffarr.gen.sniffarr.v1.browse_pb import TopRequest
+from sniffarr.gen.sniffarr.v1.search_connect import SearchServiceClient
+from sniffarr.gen.sniffarr.v1.search_pb import Kind, SearchRequest
+from sniffarr.store.copying import copy_rows
+from sniffarr.store.database import Database
+from sniffarr.store.location import locate
+from sniffarr.store.migrate import migrate
+from sniffarr.store.tables import all_tables
+from tests.support import MovableClock
+from tests.support.api import ADMIN_TOKEN, api
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("released").iterdir()), ids=lambda path: path.name)
+def released(request, tmp_path):
+    path = tmp_path / "released.db"
+    path.write_bytes(lzma.decompress(request.param.read_bytes()))
+    return path
+
+
+def rows(path, query):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall()
+
+
+def test_migrating_keeps_every_value(released):
+    queries = [
+        f'SELECT {", ".join(f"[{column[1]}]" for column in columns)} FROM "{table}"'
+        for table in all_tables().tables
+        if (columns := rows(released, f'PRAGMA table_info("{table}")'))
+    ]
+    before = [set(rows(released, query)) for query in queries]
+    with closing(Database(locate(str(released)))) as database:
+        database.write(migrate)
+    assert sum(map(len, before)) > 5000
+    assert [set(rows(released, query)) for query in queries] == before
+
+
+async def test_the_api_serves_all_of_it(released, location):
+    [(last_moment,)] = rows(released, "SELECT max(last_seen) FROM activity")
+    stored = {infohash for (infohash,) in rows(released, "SELECT infohash FROM release WHERE kind IN (1, 2)")}
+    lists = {"/instances": "instance", "/schedules": "schedule", "/download-clients": "download_client"}
+    names = {
+        path: {name for (name,) in rows(released, f"SELECT name FROM {table}")}
+        for path, table in lists.items()
+    }
+    with closing(Database(locate(str(released)))) as source, closing(Database(locate(location))) as target:
+        source.write(migrate)
+        source.read(None, copy_rows, target, lambda *_: None)
+
+    async with api(location, MovableClock(last_moment), SNIFFARR_AUDIO_LANGUAGES="ru") as connection:
+        search, admin = connection.client(SearchServiceClient).search, Admin(connection.http, ADMIN_TOKEN)
+        found = (await search(SearchRequest(kinds=[Kind.MOVIE, Kind.SERIES], limit=500))).releases
+        assert {release.infohash for release in found} == stored
+        assert any(release.tracks for release in found)
+        assert {release.work for release in (await search(SearchRequest(query="чужой 1979"))).releases} == {
+            "m348"
+        }
+        assert (await connection.client(BrowseServiceClient).top(TopRequest(kind=Kind.MOVIE))).entries[
+            0
+        ].peers > 0
+        for path, expected in names.items():
+            assert {each["name"] for each in await admin.get(path)} == expected
+        assert (await admin.get("/wanted"))["items"]
