@@ -3,13 +3,15 @@
 from functools import cached_property, partial
 
 import httpx2
+from fastapi import FastAPI
 from pydantic import SecretStr
 from starlette.applications import Starlette
 
 from sniffarr.api.rpc.push import PushHandler
 from sniffarr.api.rpc.services import interceptors
 from sniffarr.api.torznab import markers
-from sniffarr.api.v1.app import build_app
+from sniffarr.api.v1.app import PREFIX
+from sniffarr.api.v1.problems import answer_with_problems
 from sniffarr.api.v1.wanted import router
 from sniffarr.api.webhook import webhook_route
 from sniffarr.client import Connection
@@ -26,7 +28,7 @@ from sniffarr.store.title_keys import unsettled_keys
 from sniffarr.values import GIB, File
 from sniffarr.wanted.service import Wanted
 from sniffarr.wanted.settings import WantedSettings
-from tests.backlog.rig import TOKEN, Rig
+from tests.backlog.rig import Rig
 from tests.peers.support import hour_of, sketch
 from tests.support.releases import add, infohash_of, torrent
 
@@ -115,7 +117,11 @@ class WantedRig(Rig):
 
     @cached_property
     def app(self):
-        return build_app([router(self.wanted)], SecretStr(TOKEN), self.clock)
+        """Without the rest of /api/v1, which takes longer to build than most of these tests to run."""
+        app = FastAPI(openapi_url=None)
+        app.include_router(router(self.wanted), prefix=PREFIX)
+        answer_with_problems(app)
+        return app
 
 
 def pushed(app):

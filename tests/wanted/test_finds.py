@@ -135,6 +135,36 @@ async def test_an_episode_is_found_by_number_air_date_absolute_number_or_pack(ri
     assert [title[-6:] for title in await rig.found(sonarr)] == episodes
 
 
+async def test_extras_collections_and_parts_are_not_taken_for_the_work(rig):
+    radarr, alien = await radarr_wanting_alien(rig)
+    dune = radarr.add_movie("Dune: Part Two", 2001, aliases=("Dune Part 2",))
+    sonarr = await rig.add("sonarr")
+    silo = sonarr.add_item(sonarr.add_entry("Silo", series_type="anime"), number=1, absolute=11)
+    extras = sonarr.add_item(sonarr.add_entry("Extras"))
+    fitting = {
+        (radarr, alien): [
+            "Alien.1979.Criterion.Collection.1080p.BluRay",
+            "Alien (1979) + Extras BDRip 1080p",
+        ],
+        (radarr, dune): ["Dune.Part.2.2001.1080p.BluRay"],
+        (sonarr, silo): ["Silo.S01E01.The.Collection.1080p.WEB-DL", "[G] Silo - 11 (1080p) [AAC 5.1]"],
+        (sonarr, extras): [pack("Extras.S01.1080p.WEB-DL.DDP.5.1", 2)],
+    }
+    of_alien = ["Alien (1979-1997) BDRip 1080p"]
+    of_alien += [
+        f"Alien.1979.{words}.1080p.BluRay" for words in ("Bonus.Disc", "Making_Of", "CD1", "Трилогия")
+    ]
+    of_silo = [pack(f"Silo.S01.{words}.1080p.BluRay", 2) for words in ("Extras", "Part.2")]
+    of_silo += ["[G] Silo OVA - 11 (1080p)", "[G] Silo - 11.5 (1080p)"]
+    await rig.sync(HOUR)
+    await rig.share(*of_alien, *of_silo, *(one for own in fitting.values() for one in own))
+    shown = [await rig.item(*item) for item in fitting]
+    assert [{one["name"] for one in item["releases"]} for item in shown] == [
+        {getattr(one, "name", one) for one in own} for own in fitting.values()
+    ]
+    assert [item["misses"].get("suspect") for item in shown] == [len(of_alien), None, len(of_silo), None]
+
+
 async def test_scene_numbering_decides_where_sonarr_uses_it(rig):
     sonarr = await rig.add("sonarr")
     sonarr.add_item(sonarr.add_entry("Silo"), season=1, number=12, scene=(2, 1))

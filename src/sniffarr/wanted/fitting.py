@@ -1,5 +1,6 @@
 """Whether a release of a wanted work is what an item needs. When in doubt, it is not."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from enum import auto
@@ -9,6 +10,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from sniffarr.backlog.fields import Choice
+from sniffarr.names import fold_title
 from sniffarr.store import numbers
 from sniffarr.values import DAY, MIB, Kind, Quality
 from sniffarr.wanted.grades import Ladder, grade_of_release
@@ -17,6 +19,14 @@ from sniffarr.wanted.grades import Ladder, grade_of_release
 _EARLY = 2 * DAY
 # Well under the smallest real encodes.
 _BYTES_A_MINUTE = {Quality.UHD: 8 * MIB, Quality.FULL_HD: 3 * MIB, Quality.HD: 2 * MIB}
+# What bears a work's title and is not the work, or not it alone.
+_SIDELINE = re.compile(
+    r"(?P<beside>(?:[+&]|\b(?:with|plus|incl[a-z]*|criterion))\W*)?\b(?P<words>"
+    r"extras|bonus|featurettes?|specials|ova|oad|making\Wof|behind\Wthe\Wscenes|trailer|teaser|sample|soundtrack"
+    r"|collection|anthology|(?:duo|tri|quadri)logy|(?:part|cd|dis[ck])\W?\d|\d\d+\.5(?![.\d])"
+    r"|трейлер|коллекция|антология|(?:ди|три|квадро)логия)\b"
+)
+_MORE_YEARS = re.compile(r"\s?[-\u2013]\s?(?:19|20)\d\d\b")
 
 
 class Lack(Choice):
@@ -90,8 +100,22 @@ class Candidate:
     def _suspect(self, item: Row[Any]) -> bool:
         if item.premiere and self.row.first_seen < item.premiere - _EARLY:
             return True
+        if self._is_sideline(item):
+            return True
         minutes = item.minutes * max(1, self.holds(item))
         return bool(self.row.size < minutes * _BYTES_A_MINUTE.get(self.row.quality, MIB))
+
+    def _is_sideline(self, item: Row[Any]) -> bool:
+        """A movie's title may have any words, and so may an episode's, which follows its number or date."""
+        name = self.row.name.lower().replace("_", " ")
+        if item.season is None:
+            name = name.rpartition(str(self.row.year))[2]
+            if _MORE_YEARS.match(name):
+                return True
+        elif self.row.air_date or (self._seasons and self._numbers):
+            return False
+        signs = (fold_title(sign["words"]) for sign in _SIDELINE.finditer(name) if not sign["beside"])
+        return any(sign not in item.folded_title for sign in signs)
 
 
 def _slots(item: Row[Any]) -> tuple[Hashable, ...]:

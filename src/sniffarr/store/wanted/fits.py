@@ -23,17 +23,17 @@ _WITH_RELEASE = fit.join(release).join(activity)
 
 HAS_FIND = sa.exists().select_from(_WITH_RELEASE).where(fit.c.wanted_id == wanted_item.c.id, _LIVE)
 
-_CANDIDATES = sa.select(
-    release.c["id", "work_id", "kind", "name", "size", "file_count", "first_seen", "title_key", "year"],
-    release.c["quality", "seasons", "episodes", "absolutes", "air_date"],
+_CANDIDATES: sa.Select[Any] = sa.select(
+    *release.c["id", "work_id", "kind", "name", "size", "file_count", "first_seen", "title_key", "year"],
+    *release.c["quality", "seasons", "episodes", "absolutes", "air_date"],
     activity.c.peers,
 ).join_from(release, activity)
 
-_FITS = sa.select(
-    wanted_item.c["id", "instance_id", "item_id", "parent_id", "kind", "title", "grabbed_at"],
-    wanted_item.c["available", "premiere", "tags", "profile_id"],
-    fit.c["release_id", "grade", "rank", "holds", "found_at"],
-    release.c["infohash", "name", "size"],
+_FITS: sa.Select[Any] = sa.select(
+    *wanted_item.c["id", "instance_id", "item_id", "parent_id", "kind", "title", "grabbed_at"],
+    *wanted_item.c["available", "premiere", "tags", "profile_id"],
+    *fit.c["release_id", "grade", "rank", "holds", "found_at"],
+    *release.c["infohash", "name", "size"],
     activity.c.peers,
 ).select_from(wanted_item.join(_WITH_RELEASE))
 

@@ -30,7 +30,7 @@ def set_pause(db: sa.Connection, instance_id: str, why: str) -> None:
 
 
 def digests(db: sa.Connection, instance_id: str) -> dict[int, int]:
-    listed = sa.select(wanted_item.c["item_id", "digest"]).where(wanted_item.c.instance_id == instance_id)
+    listed = sa.select(*wanted_item.c["item_id", "digest"]).where(wanted_item.c.instance_id == instance_id)
     return dict(db.execute(listed).all())
 
 
@@ -78,7 +78,7 @@ def forsaken_works(db: sa.Connection) -> list[int]:
 def under_way(db: sa.Connection, instance_id: str) -> dict[int, int]:
     """The items that are being downloaded, and since when."""
     busy = wanted_item.c.instance_id == instance_id, wanted_item.c.grabbed_at.is_not(None)
-    return dict(db.execute(sa.select(wanted_item.c["item_id", "grabbed_at"]).where(*busy)).all())
+    return dict(db.execute(sa.select(*wanted_item.c["item_id", "grabbed_at"]).where(*busy)).all())
 
 
 def set_grabbed(db: sa.Connection, instance_id: str, item_ids: Collection[int], at: int | None) -> None:

@@ -53,18 +53,18 @@ def page(
             sa.select(wanted_item.c.id).where(*conditions).order_by(*order).limit(limit).offset(offset)
         )
     )
-    whole = sa.select(wanted_item, afterglow.c["until", "strikes"]).outerjoin(afterglow, _RESTING)
+    whole = sa.select(wanted_item, *afterglow.c["until", "strikes"]).outerjoin(afterglow, _RESTING)
     rows = {row.id: row for row in db.execute(whole.where(wanted_item.c.id.in_(ids)))}
     return total, [rows[one] for one in ids]
 
 
 def tally(db: sa.Connection, narrowing: Narrowing) -> list[tuple[str, str, str, int]]:
     """Instance, kind, state, and how many items."""
-    each = sa.select(wanted_item.c["instance_id", "kind"], _STATE.label("state")).where(
+    each = sa.select(*wanted_item.c["instance_id", "kind"], _STATE.label("state")).where(
         *narrowing.conditions()
     )
     keys = each.subquery().c
-    rows = db.execute(sa.select(keys, sa.func.count()).group_by(*keys))
+    rows = db.execute(sa.select(keys.instance_id, keys.kind, keys.state, sa.func.count()).group_by(*keys))
     return [(instance_id, kind, STATES[state], count) for instance_id, kind, state, count in rows]
 
 

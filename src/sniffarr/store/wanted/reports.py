@@ -67,7 +67,7 @@ def _unrecorded(db: sa.Connection, reports: Sequence[Report]) -> dict[int, Repor
     """The new reports by their place. One that repeats a webhook's event tells which instance that was."""
     columns = arr_event.c["app", "event", "download", "id", "instance_id"]
     earlier = db.execute(
-        sa.select(columns).where(arr_event.c.download.in_({one.download for one in reports}))
+        sa.select(*columns).where(arr_event.c.download.in_({one.download for one in reports}))
     )
     known = {(row.app, row.event, row.download): row for row in earlier}
     seen, new, placed = set(known), {}, {}
@@ -88,7 +88,7 @@ def match_awaited(db: sa.Connection, release_ids: Sequence[int], now: int) -> se
         row
         for own in (release.c.infohash, release.c.alias)
         for row in db.execute(
-            sa.select(arr_event.c["at", "id", "event", "work_id"], release.c.id.label("release_id"))
+            sa.select(*arr_event.c["at", "id", "event", "work_id"], release.c.id.label("release_id"))
             .join(release, arr_event.c.awaits == own)
             .where(release.c.id.in_(release_ids), arr_event.c.awaits.is_not(None))
         )
