@@ -164,7 +164,7 @@ async def test_a_restart_frees_leases_and_either_fetchers_result_is_taken(sqlite
     await desk.all()
     await desk.report("Failed", Result(ProbeOutcome.TIMEOUT))
     await desk.probes.free_leases()
-    assert await desk.all() == ["Held"]
+    assert await desk.after(0) == ["Held"]
     await desk.report("Held", READ._replace(downloaded=3))
     await desk.report("Held", Result(ProbeOutcome.TIMEOUT, 4))
     assert await desk.spent() == 7

@@ -112,6 +112,7 @@ class Probes:
         lease = await self._store.write(lease_probe, self._line, self._terms, self._now())
         if lease:
             self._drawn += 1
+            self._line = self._line._replace(ids=[id_ for id_ in self._line.ids if id_ != lease.release_id])
             _tasks.add(1, {"sniffarr.probe.priority": "search" if lease.searched else "background"})
         return lease
 

@@ -1,6 +1,6 @@
 """Which releases wait for a probe, who holds them, and what came of it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -19,13 +19,14 @@ from sniffarr.values import DAY, MINUTE, ProbeOutcome, Track, TrackKind
 _AFTER_RETURN = MINUTE
 _LONGEST_BACKOFF = 3650 * DAY
 _LATEST_SEARCHED = 20
+_HEAD = 8
 _FINAL = (ProbeOutcome.TRACKS, ProbeOutcome.UNKNOWN)
 
 
 class Line(NamedTuple):
     """The releases that were first in line at some time. A lease checks each of them again."""
 
-    ids: Collection[int]
+    ids: Sequence[int]
     at: int
 
 
@@ -38,6 +39,7 @@ class Terms(NamedTuple):
 
 
 class Lease(NamedTuple):
+    release_id: int
     infohash: bytes
     searched: bool
 
@@ -79,14 +81,18 @@ _LATEST = _WAITING.where(_HAS_PEERS, sa.bindparam("since") <= _SEARCHED_AT).orde
     _SEARCHED_AT.desc(), *_BY_PEERS
 )
 _WANTED = _of_release(release, "id", sa.exists().where(work.c.id == release.c.work_id, work.c.wanted))
+_INFOHASH = sa.select(release.c.infohash).where(release.c.id == activity.c.release_id).scalar_subquery()
 _FIRST = (
-    _DUE.add_columns(_SEARCHED_AT)
+    _DUE.add_columns(_INFOHASH, _SEARCHED_AT)
     .where(_HAS_PEERS, activity.c.release_id.in_(sa.bindparam("ids", expanding=True)))
     .order_by(_WANTED.desc(), *_BY_SEARCH)
     .limit(1)
     # A release that is being deleted is passed over, and none is deleted under us.
     .with_for_update(skip_locked=True, read=True, key_share=True, of=activity)
 )
+_FIRST_SEARCHED = _FIRST.where(_SEARCHED_AT.is_not(None))
+_JUST_SEARCHED = _LATEST.limit(_LATEST_SEARCHED)
+_HELD = sa.select(sa.func.sum(probe_lease.c.max_bytes)).where(probe_lease.c.until > sa.bindparam("midnight"))
 
 
 def line_up(db: sa.Connection, now: int, each: int) -> Line:
@@ -97,7 +103,8 @@ def line_up(db: sa.Connection, now: int, each: int) -> Line:
         _WAITING.where(activity.c.peers > 0).order_by(*_BY_PEERS),
     )
     given = {"now": now, "since": 0}
-    return Line({id_ for waiting in classes for id_ in db.scalars(waiting.limit(each), given)}, now)
+    ids = (id_ for waiting in classes for id_ in db.scalars(waiting.limit(each), given))
+    return Line(list(dict.fromkeys(ids)), now)
 
 
 def lease_probe(db: sa.Connection, line: Line, terms: Terms, now: int) -> Lease | None:
@@ -107,17 +114,18 @@ def lease_probe(db: sa.Connection, line: Line, terms: Terms, now: int) -> Lease 
     if share > 100:
         return None
     if share > 100 - terms.search_reserve or terms.search_reserve == 100:
-        first = first.where(_SEARCHED_AT.is_not(None))
-    searched = db.scalars(_LATEST.limit(_LATEST_SEARCHED), {"now": now, "since": line.at}).all()
-    row = db.execute(first, {"now": now, "ids": [*line.ids, *searched]}).first()
+        first = _FIRST_SEARCHED
+    searched = db.scalars(_JUST_SEARCHED, {"now": now, "since": line.at}).all()
+    row = db.execute(first, {"now": now, "ids": [*line.ids[:_HEAD], *searched]}).first()
+    # Other replicas may have taken the head, or the budget may allow only those further back.
+    row = row or db.execute(first, {"now": now, "ids": line.ids[_HEAD:]}).first()
     if row is None:
         return None
 
-    until = now + terms.seconds
-    infohash = db.execute(sa.select(release.c.infohash).where(release.c.id == row.release_id)).scalar_one()
-    insert_rows(db, probe, [{"release_id": row.release_id, "due_at": until}], replace=["due_at"])
+    (release_id, infohash, searched_at), until = row, now + terms.seconds
+    insert_rows(db, probe, [{"release_id": release_id, "due_at": until}], replace=["due_at"])
     insert_rows(db, probe_lease, [{"infohash": infohash, "until": until, "max_bytes": terms.max_bytes}])
-    return Lease(infohash, row.searched_at is not None)
+    return Lease(release_id, infohash, searched_at is not None)
 
 
 def _share_after(db: sa.Connection, terms: Terms, now: int) -> float:
@@ -125,8 +133,7 @@ def _share_after(db: sa.Connection, terms: Terms, now: int) -> float:
     if not terms.daily_bytes:
         return 0
     # An expired lease counts for the rest of its day: nobody knows what its fetcher downloaded.
-    today = probe_lease.c.until > now // DAY * DAY
-    held = int(db.scalar(sa.select(sa.func.sum(probe_lease.c.max_bytes)).where(today)) or 0)
+    held = int(db.scalar(_HELD, {"midnight": now // DAY * DAY}) or 0)
     return 100 * (spent(db, PROBE_DOWNLOADED, now) + held + terms.max_bytes) / terms.daily_bytes
 
 
