@@ -112,3 +112,20 @@ def test_the_home_page_refreshes_its_data_by_itself(stock, page):
     page.clock.fast_forward(30_000)
     expect(page.locator("#data > #health")).to_have_count(1)
     expect(page.locator(".hero")).to_have_count(1)
+
+
+@pytest.mark.parametrize("status", [500, 504])
+def test_a_failure_of_ours_or_of_a_proxy_is_a_notice_over_the_list(stock, browser, status):
+    answers = [
+        {"body": "Ours", "headers": {"HX-Retarget": "#notices", "HX-Reswap": "innerHTML"}},
+        {"body": "A proxy's page"},
+    ]
+    with browser.new_context(locale="en-GB") as context:
+        page = context.new_page()
+        page.goto(f"{stock.ui}/torrents")
+        listed = page.locator("#torrents").inner_text()
+        page.route(re.compile("quality="), lambda route: route.fulfill(status=status, **answers.pop(0)))
+        for quality, notice in (("1080p", "Ours"), ("720p", "sniffarr cannot be reached")):
+            page.get_by_label("Quality").select_option(quality)
+            expect(page.locator("#notices")).to_have_text(notice)
+            assert page.locator("#torrents").inner_text() == listed

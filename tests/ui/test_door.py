@@ -1,12 +1,15 @@
 """What holds for every page: languages, static files, the base path and strangers' text."""
 
+import asyncio
 import re
+from unittest.mock import Mock
 from urllib.parse import quote
 
 import pytest
 
 from sniffarr.errors import InvalidInputError
 from sniffarr.ui.settings import UiSettings
+from tests.support import eventually
 from tests.ui.reader import Reader
 from tests.ui.stock import BASE, MARKUP, NASTY, NASTY_ALONE, PACK, UHD, path_of
 
@@ -127,3 +130,14 @@ def test_a_base_that_is_no_path_is_refused(monkeypatch):
     monkeypatch.setenv("SNIFFARR_UI_BASE", "https://example.org/media")
     with pytest.raises(InvalidInputError, match="SNIFFARR_UI_BASE: expected a path"):
         UiSettings.load()
+
+
+def test_a_bug_gives_a_page_that_keeps_its_details_for_the_log(reader, monkeypatch, caplog):
+    monkeypatch.setattr("sniffarr.ui.pages.connect._api_address", Mock(side_effect=KeyError("private")))
+    page, notice = reader.page("/connect"), reader.fragment("/connect", "data")
+
+    assert (page.status, page.text("h1")) == (500, "Something went wrong")
+    assert "content-security-policy" in page.response.headers
+    assert (notice.status, notice.response.headers["hx-retarget"]) == (500, "#notices")
+    assert "private" not in page.response.text + notice.response.text
+    asyncio.run(eventually(lambda: "KeyError: 'private'" in caplog.text))

@@ -39,10 +39,12 @@ class Door:
         # A proxy may pass the base on or strip it.
         path = f"{scope['path']}/".removeprefix(f"{self._site.settings.ui_base}/")
         scope["path"] = "/" + path.strip("/")
-        request, preferences = Request(scope, receive), Response()
+        request, preferences, started = Request(scope, receive), Response(), False
 
         async def send_with_headers(message: Message) -> None:
+            nonlocal started
             if message["type"] == "http.response.start":
+                started = True
                 headers = MutableHeaders(scope=message)
                 for name, value in self._headers.items():
                     headers.setdefault(name, value)
@@ -53,7 +55,13 @@ class Door:
         answer = await self._answer(request, preferences)
         if scope["method"] == "HEAD":
             scope = {**scope, "method": "GET"}  # the server drops the body
-        return await (answer or self._app)(scope, receive, send_with_headers)
+        try:
+            return await (answer or self._app)(scope, receive, send_with_headers)
+        except Exception:
+            # Starlette would answer outside this door, and so without its headers.
+            if not (started or answer):
+                await failures.crashed(request.state.visit)(scope, receive, send_with_headers)
+            raise  # for the server to log
 
     async def _answer(self, request: Request, preferences: Response) -> Response | None:
         """None lets the request through to its page."""

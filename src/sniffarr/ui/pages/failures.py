@@ -53,6 +53,13 @@ def unavailable(visit: Visit) -> Response:
     return response
 
 
+def crashed(visit: Visit) -> Response:
+    _ = visit.words.gettext
+    return failure(
+        visit, 500, _("Something went wrong"), _("This is a bug in sniffarr. Its log has the details.")
+    )
+
+
 def to_sign_in(visit: Visit) -> Response:
     return visit.redirect(visit.sign_in_address)
 

@@ -37,6 +37,13 @@ document.addEventListener("error", ({ target }) => dropPoster(target), true);
 
 document.addEventListener("htmx:sendError", () => announce("unreachable"));
 
+// Our own failures name their place among the notices. A proxy's error page has no place here.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.xhr.status < 500 || detail.xhr.getResponseHeader("HX-Retarget")) return;
+  detail.shouldSwap = false;
+  announce("unreachable");
+});
+
 // Filters left at their defaults stay out of the address.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   if (!detail.elt.matches("form.filters")) return;
