@@ -1,3 +1,5 @@
+"""`python -m sniffarr`."""
+
 from sniffarr.cli.main import main
 
 if __name__ == "__main__":

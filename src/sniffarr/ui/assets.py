@@ -8,6 +8,8 @@ from pathlib import Path
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
+from sniffarr.values import DAY
+
 _MEDIA_TYPES = {
     ".css": "text/css",
     ".js": "text/javascript",
@@ -53,7 +55,7 @@ class Assets:
             return PlainTextResponse("Not Found", 404)
         pinned = request.query_params.get("v") == asset.version
         etag = f'"{asset.version}"'
-        caching = "public, max-age=31536000, immutable" if pinned else "no-cache"
+        caching = f"public, max-age={365 * DAY}, immutable" if pinned else "no-cache"
         headers = {"ETag": etag, "Cache-Control": caching}
         if etag in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)

@@ -1,3 +1,5 @@
+"""How old and how large the index may grow."""
+
 from sniffarr.settings import Period, Settings, Size, default
 
 

@@ -1,3 +1,5 @@
+"""How often peers are recounted."""
+
 from sniffarr.settings import Period, Settings, default
 
 

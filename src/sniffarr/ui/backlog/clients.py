@@ -41,23 +41,12 @@ async def _form(visit: Visit, client: Json | None) -> Form:
         Text("username", _("User name"), expects=printable, required=False),
         Secret("secret", _("Password or API key"), keep, printable),
         *([Switch("forget", _("Remove the stored password"))] if client else ()),
-        Number(
-            "max_active",
-            _("Defer at so many active downloads"),
-            no_limit,
-            low=0,
-            high=1000,
-            off=0,
-            optional=True,
-        ),
-        Number(
-            "max_queued",
-            _("Defer at so many waiting downloads"),
-            no_limit,
-            low=0,
-            high=1000,
-            off=0,
-            optional=True,
+        *(
+            Number(name, label, no_limit, low=0, high=1000, off=0, optional=True)
+            for name, label in (
+                ("max_active", _("Defer at so many active downloads")),
+                ("max_queued", _("Defer at so many waiting downloads")),
+            )
         ),
         Number(
             "bandwidth_budget_bps",
