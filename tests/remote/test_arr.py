@@ -79,6 +79,13 @@ async def test_all_four_apps_give_the_same_items_queue_and_history(clock, kind, 
     ]
 
 
+async def test_items_come_in_the_order_asked_and_no_other_comes_with_them():
+    episodes = [{"id": one, "seriesId": 1} for one in (1, 2, 3)]
+    http = httpx2.AsyncClient(transport=httpx2.MockTransport(lambda _: httpx2.Response(200, json=episodes)))
+    items = await ArrClient(App.SONARR, "http://app", "key", http).items([3, 4, 1])
+    assert [item.id for item in items] == [3, 1]
+
+
 async def test_the_whole_queue_is_read_and_every_request_is_observed(clock):
     app, heard = LabArr("sonarr", clock), []
     app.grab(app.fill(510))

@@ -12,8 +12,6 @@ from sniffarr.snatch.pages import Pages
 from sniffarr.snatch.searches import Modes, Search
 from sniffarr.snatch.selection import Recent, Selection, Sequential
 
-_EPISODES_AT_ONCE = 50
-
 
 @dataclass(frozen=True)
 class Pick:
@@ -57,10 +55,8 @@ class Picker:
 
     async def _found(self) -> AsyncIterator[Item]:
         """The wanted list that named these may be stale, so each is read afresh."""
-        ids, size = self._lease.found, _EPISODES_AT_ONCE if self._arr.app is App.SONARR else 1
-        for start in range(0, len(ids), size):
-            some = ids[start : start + size]
-            for item in sorted(await self._arr.items(some), key=lambda item: ids.index(item.id, start)):
+        for batch in self._arr.batches(self._lease.found):
+            for item in await self._arr.items(batch):
                 if self._modes.lacks(item):
                     yield item
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from sniffarr.gen.sniffarr.v1.push_connect import PushServiceClient
 from sniffarr.gen.sniffarr.v1.push_pb import ListPushableRequest, PushItemRequest
-from sniffarr.remote.arr import App, Item
+from sniffarr.remote.arr import Item
 from sniffarr.remote.faults import Fault, RemoteError
 from sniffarr.snatch.run import Snatch
 
 _TIMEOUT_MS = 10 * 60 * 1000  # the API waits for the app several times
-_EPISODES_AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,9 @@ class PushStep:
 
 
 async def _passing(snatch: Snatch, item_ids: Sequence[int]) -> AsyncIterator[Item]:
-    """Read from the app as they are needed. Radarr takes a request for each."""
-    step = _EPISODES_AT_ONCE if snatch.arr.app is App.SONARR else 1
-    for start in range(0, len(item_ids), step):
-        ids = [one for one in item_ids[start : start + step] if one not in snatch.screen.pushed]
-        for item in sorted(await snatch.arr.items(ids), key=lambda item: ids.index(item.id)):
+    """Read from the app as they are needed."""
+    for batch in snatch.arr.batches(item_ids):
+        for item in await snatch.arr.items([one for one in batch if one not in snatch.screen.pushed]):
             if reason := snatch.screen.objection(item):
                 snatch.journal.pass_over([item], reason)
             else:

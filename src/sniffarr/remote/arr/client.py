@@ -17,7 +17,7 @@ from sniffarr.remote.arr import resources as r
 from sniffarr.remote.arr.apps import App
 from sniffarr.remote.faults import Fault, RemoteError
 from sniffarr.remote.http import Params, Service
-from sniffarr.values import MIB, MINUTE
+from sniffarr.values import GIB, MIB, MINUTE
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -26,6 +26,7 @@ Observer = Callable[[str, float, RemoteError | None], None]
 """Hears of every request: its operation, its seconds, and its error if it failed."""
 
 _GRABBED, _IMPORTED, _FAILED = 1, 3, 4
+_EPISODES_AT_ONCE = 20
 _QUEUE_PAGE = 500
 _MAX_QUEUE_PAGES = 400
 _SEPARATORS = re.compile(r"[\s,]*")
@@ -106,7 +107,16 @@ class ArrClient:
         return await self._get("wanted/cutoff" if upgrade else "wanted/missing", r.Page[r.Item], params)
 
     async def items(self, ids: Sequence[int]) -> list[r.Item]:
-        """These items as they are now, wanted or not. Deleted ones are left out."""
+        """These items as they are now, wanted or not, in this order. Deleted ones are left out."""
+        found = {item.id: item for item in await self._items(ids)}
+        return [found[one] for one in ids if one in found]
+
+    def batches(self, ids: Sequence[int]) -> Iterator[Sequence[int]]:
+        """What `items` reads in one request each, for a caller that may not need them all."""
+        size = _EPISODES_AT_ONCE if self.app is App.SONARR else 1
+        return (ids[start : start + size] for start in range(0, len(ids), size))
+
+    async def _items(self, ids: Sequence[int]) -> list[r.Item]:
         if self.app is App.SONARR and len(ids) > 1:
             params = {"episodeIds": list(ids), "includeSeries": True, "includeEpisodeFile": True}
             try:
@@ -258,7 +268,7 @@ class ArrClient:
 
     async def _each(self, path: str, shape: type[M], params: Params | None = None) -> AsyncIterator[M]:
         """An unpaged list can be 100 MB. Parsed in one call, it would stall every search for a second."""
-        bulk = replace(self._service, max_bytes=1024 * MIB, timeout=max(self._service.timeout, 5 * MINUTE))
+        bulk = replace(self._service, max_bytes=GIB, timeout=max(self._service.timeout, 5 * MINUTE))
         with self._timed(path):
             text = (await bulk.send("GET", f"{self._words.api}/{path}", params)).decode(errors="replace")
         try:
