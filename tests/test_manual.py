@@ -37,3 +37,9 @@ def test_a_page_links_only_to_what_exists_and_names_only_real_settings(page):
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_security_page_leads_to_every_list_of_limits():
+    security = (ROOT / "docs/security.md").read_text()
+    limited = [page.name for page in PAGES[1:] if "limits" in anchors(page) and page.name != "security.md"]
+    assert [name for name in limited if f"({name}#limits)" not in security] == []
