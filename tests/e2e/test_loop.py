@@ -10,7 +10,7 @@ from sniffarr.client.admin import Admin
 from sniffarr.gen.sniffarr.v1.ingest_connect import IngestServiceClient
 from sniffarr.gen.sniffarr.v1.ingest_pb import SightRequest, Source
 from sniffarr.lab.arr import LabArr, Result
-from sniffarr.lab.arr.webhooks import poster
+from sniffarr.lab.arr.webhooks import sender
 from sniffarr.lab.catalogue import ALIEN
 from sniffarr.lab.world import PREMIERE
 from sniffarr.serving import serving
@@ -100,7 +100,7 @@ async def test_a_grab_is_fetched_ahead_of_a_full_queue_and_matched(sqlite_locati
         )
         assert (await connection.client(IngestServiceClient).sight(each(*announces))).new == 100
 
-        radarr.webhook = poster(connection.http, "/webhooks/arr", TOKEN)
+        radarr.webhook = sender(connection.http, "/webhooks/arr", TOKEN)
         radarr.grab(radarr.add_works([ALIEN]), Result(name, unseen))
         await radarr.advance()
         assert await fetch(connection, credit(1)) == [unseen]

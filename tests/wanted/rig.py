@@ -17,7 +17,7 @@ from sniffarr.api.webhook import webhook_route
 from sniffarr.client import Connection
 from sniffarr.client.interceptors import InProcess
 from sniffarr.gen.sniffarr.v1.push_connect import PushServiceClient
-from sniffarr.lab.arr.webhooks import poster
+from sniffarr.lab.arr.webhooks import sender
 from sniffarr.snatch.push import PushStep
 from sniffarr.store import matches
 from sniffarr.store.peers.counts import set_release_peers
@@ -107,7 +107,7 @@ class WantedRig(Rig):
         return await self.api.post(f"/instances/{app.id}/wanted/{item.id}/push", json=body)
 
     def connect(self, app):
-        app.webhook = poster(self.hook, "/webhooks/arr", WEBHOOK_TOKEN)
+        app.webhook = sender(self.hook, "/webhooks/arr", WEBHOOK_TOKEN)
 
     @cached_property
     def hook(self):

@@ -14,7 +14,7 @@ import httpx2
 from sniffarr.lab import jev, sabnzbd, tmdb
 from sniffarr.lab.arr import ANY, ULTRA_HD, LabArr, LabItem, Result
 from sniffarr.lab.arr.torznab import torznab
-from sniffarr.lab.arr.webhooks import poster
+from sniffarr.lab.arr.webhooks import sender
 from sniffarr.lab.catalogue import ALIEN, MOVIES, RELEASES, UNRELEASED, WORKS, LabRelease
 from sniffarr.lab.media import season_pack
 from sniffarr.lab.swarm import Reach, Share, Swarm, running_swarm
@@ -47,7 +47,7 @@ class World:
         """Give Radarr and Sonarr that sniffarr's webhook and indexer."""
         for app in self.apps:
             if app.kind in ("radarr", "sonarr"):
-                app.webhook = poster(http, f"{api}/webhooks/arr", token)
+                app.webhook = sender(http, f"{api}/webhooks/arr", token)
                 app.indexers = [torznab(http, f"{api}/torznab", token)]
                 app.listed_indexers = [
                     {"name": "sniffarr", "implementation": "Torznab", "baseUrl": f"{api}/torznab"}

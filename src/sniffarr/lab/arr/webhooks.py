@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sniffarr.lab.arr.downloads import Downloader
 
 
-def poster(http: httpx2.AsyncClient, url: str, password: str) -> Callable[[Json], Awaitable[None]]:
+def sender(http: httpx2.AsyncClient, url: str, password: str) -> Callable[[Json], Awaitable[None]]:
     """Deliver as the apps do: Basic credentials unasked, and no second try."""
 
     async def post(payload: Json) -> None:
