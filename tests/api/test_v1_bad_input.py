@@ -120,3 +120,12 @@ async def test_true_and_false_are_not_numbers(walker):
         and (await walker.send(method, path, operation, fields={name: True})).status_code != 422
     ]
     assert taken == []
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+async def test_a_blank_instance_does_not_end_the_afterglows_of_all(walker):
+    path = "/api/v1/state/reset"
+    answer = await walker.send(
+        "post", path, walker.document["paths"][path]["post"], fields={"instance_id": ""}
+    )
+    assert answer.status_code == 422

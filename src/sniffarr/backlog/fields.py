@@ -15,6 +15,8 @@ from pydantic import (
     Field,
     SecretStr,
     StringConstraints,
+    ValidationInfo,
+    field_validator,
 )
 
 from sniffarr.errors import InvalidInputError
@@ -35,6 +37,16 @@ class Input(Model):
     """A request's body. A misspelt field is refused, since its default would quietly take its place."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_switch_for_a_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """pydantic would take false for 0, which turns a cap off."""
+        values = value if isinstance(value, list) else [value]
+        is_switch = cls.model_fields[info.field_name or ""].annotation in (bool, bool | None)
+        if not is_switch and any(isinstance(each, bool) for each in values):
+            raise ValueError("true and false do not fit here")
+        return value
 
 
 def ignoring_read_only(given: type[Input], shown: type[Model]) -> BeforeValidator:
@@ -77,8 +89,6 @@ def printable(text: str) -> str:
 
 def _address(url: str) -> str:
     parts = urlsplit(printable(url))
-    if "@" in parts.netloc:
-        raise ValueError("expected a URL without a user name or password")
     return parts._replace(netloc=parts.netloc.lower()).geturl()
 
 
@@ -96,6 +106,8 @@ def _uuid(text: str) -> str:
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64), AfterValidator(printable)
 ]
-Address = Annotated[BaseUrl, Field(max_length=2000), AfterValidator(_address)]
+Address = Annotated[
+    BaseUrl, Field(max_length=2000, json_schema_extra={"format": "uri"}), AfterValidator(_address)
+]
 Id = Annotated[str, Field(json_schema_extra={"format": "uuid"}), AfterValidator(_uuid)]
 OptionalId = Annotated[Id | None, BeforeValidator(blank_is_none)]

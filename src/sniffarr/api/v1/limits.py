@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from sniffarr.backlog.fields import Id, Input, OptionalId, ignoring_read_only
+from sniffarr.backlog.fields import Id, Input, ignoring_read_only
 from sniffarr.backlog.options import Options, read_options, write_options
 from sniffarr.backlog.schedules import Schedule
 from sniffarr.backlog.service import Backlog
@@ -16,7 +16,7 @@ Changed = Annotated[ScheduleInput, ignoring_read_only(ScheduleInput, Schedule)]
 
 
 class Reset(Input):
-    instance_id: OptionalId = None
+    instance_id: Id | None = None
 
 
 class Forgotten(BaseModel):
