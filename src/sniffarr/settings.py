@@ -48,6 +48,8 @@ def _base_url(value: str) -> str:
     url = urlsplit(value.strip())
     if url.scheme not in ("http", "https") or not url.hostname or url.port == 0 or url.query or url.fragment:
         raise ValueError("expected a URL such as http://host:8080")
+    if "@" in url.netloc:  # URLs are shown and logged
+        raise ValueError("expected a URL without a user name or password")
     return url.geturl().rstrip("/")
 
 

@@ -40,6 +40,7 @@ def test_a_bad_flag_is_one_line_that_names_it(tool, arguments, variables, named)
     [
         ("-ui", "SNIFFARR_URL", ""),
         ("-api", "SNIFFARR_URL", "http://127.0.0.1:1"),
+        ("-ui", "SNIFFARR_URL", "http://me:hunter2@127.0.0.1:1"),
         ("-api", "SNIFFARR_FETCH_LEASE", "soon"),
         ("-api", "SNIFFARR_TORZNAB_TOKEN", "пароль"),
         ("-api", "TYPESAFE_API_KEY", "two words"),

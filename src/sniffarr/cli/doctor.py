@@ -6,7 +6,6 @@ The exit status is 1 when nothing can arrive or the API does not answer.
 
 import asyncio
 from collections.abc import Callable, Iterator
-from urllib.parse import urlsplit
 
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
@@ -52,14 +51,12 @@ async def _ask(url: str, token: SecretStr | None) -> pb.HealthResponse:
                 pb.HealthRequest(), timeout_ms=_TIMEOUT_MS
             )
         except ConnectError as error:
-            # Not the whole URL, nor the error that quotes it: a proxy's password may be in there.
-            host = urlsplit(url).netloc.rpartition("@")[2]
             if error.code is Code.UNAUTHENTICATED:
                 raise UnavailableError(
-                    f"{host} refuses us: set SNIFFARR_API_TOKEN as the API has it"
+                    f"{url} refuses us: set SNIFFARR_API_TOKEN as the API has it"
                 ) from error
             raise UnavailableError(
-                f"no API answers at {host} ({error.code.value}): start sniffarr -api, or give its address with -url"
+                f"no API answers at {url} ({error.code.value}): start sniffarr -api, or give its address with -url"
             ) from error
 
 
