@@ -55,7 +55,7 @@ class Picker:
 
     async def _found(self) -> AsyncIterator[Item]:
         """The wanted list that named these may be stale, so each is read afresh."""
-        for batch in self._arr.batches(self._lease.found):
+        for batch in self._arr.batches([one for one in self._lease.found if one not in self._screen.pushed]):
             for item in await self._arr.items(batch):
                 if self._modes.lacks(item):
                     yield item
