@@ -67,7 +67,7 @@ def build_app(
         return PlainTextResponse("ok\n")
 
     rpcs = [
-        Route(f"/{service.name}/{{method}}", Guarded(service.asgi(), token, private=service.private))  # type: ignore[arg-type]
+        Route(f"/{service.name}/{{method}}", Guarded(service.asgi(), token, private=service.private))
         for service in services
     ]
     app = Starlette(routes=[Route("/healthz", alive), Route("/readyz", ready), *rpcs, *routes])

@@ -48,7 +48,7 @@ def refresh(db: sa.Connection, ids: Sequence[int], now: int) -> None:
 
 
 _CURRENT = sa.select(
-    release.c["id", "kind", "layer", "quality", "source", "size", "seasons", "discovery", "published_at"],
+    *release.c["id", "kind", "layer", "quality", "source", "size", "seasons", "discovery", "published_at"],
     work.c.local,
     activity.c.peers,
     release_text.c.tokens,
@@ -58,7 +58,7 @@ _CURRENT = sa.select(
 def refile(db: sa.Connection, ids: Sequence[int], now: int) -> None:
     """Call after changing the kind or key of releases: each takes its key's work, then is refreshed."""
     for part in slices(ids, _AT_ONCE):
-        keyed = sa.select(release.c["id", "title_key", "kind", "work_id"]).where(release.c.id.in_(part))
+        keyed = sa.select(*release.c["id", "title_key", "kind", "work_id"]).where(release.c.id.in_(part))
         rows = db.execute(keyed).all()
         matches = register_keys(db, [(row.title_key, row.kind) for row in rows])
         moved = []
@@ -75,7 +75,7 @@ def refile(db: sa.Connection, ids: Sequence[int], now: int) -> None:
 def register_keys(db: sa.Connection, keys: Iterable[tuple[str | None, int]]) -> dict[tuple[str, int], Match]:
     """Note the new title keys among these, for the matcher, and give the matches of the others."""
     new = {(key, kind): None for key, kind in keys if key and kind in TITLED}
-    known = sa.select(title_key.c["key", "kind", "work_id"], work.c.local).select_from(
+    known = sa.select(title_key.c.key, title_key.c.kind, title_key.c.work_id, work.c.local).select_from(
         title_key.outerjoin(work)
     )
     matches = {}

@@ -29,9 +29,9 @@ async def run(url: URL, function: Callable[[Connection], T]) -> T:
         if process.returncode is None:
             process.kill()
             await process.wait()
-    if process.returncode < 0:
-        raise UnavailableError(f"a child process was ended by signal {-process.returncode}")
-    if process.returncode:
+    if (status := await process.wait()) < 0:
+        raise UnavailableError(f"a child process was ended by signal {-status}")
+    if status:
         raise RuntimeError(f"a child process crashed:\n{complaint.decode(errors='replace')}")
     result = pickle.loads(output)
     if isinstance(result, SniffarrError):

@@ -10,7 +10,7 @@ def load_filters(db: sa.Connection, name: str, now: int, latest: int) -> dict[in
     live = dead_filter.c.expires_at.between(now + 1, latest)
     return dict(
         db.execute(
-            sa.select(dead_filter.c["expires_at", "bits"]).where(dead_filter.c.name == name, live)
+            sa.select(*dead_filter.c["expires_at", "bits"]).where(dead_filter.c.name == name, live)
         ).all()
     )
 

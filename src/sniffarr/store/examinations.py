@@ -58,7 +58,7 @@ def _decided(db: sa.Connection, release_id: int) -> set[str]:
 
 def load_subject(db: sa.Connection, release_id: int) -> Subject | None:
     """None when the release is gone or examined."""
-    waiting = sa.select(release.c["name", "size", "kind"], release_files.c.files).join(release_files)
+    waiting = sa.select(*release.c["name", "size", "kind"], release_files.c.files).join(release_files)
     row = db.execute(waiting.where(release.c.id == release_id, ~release.c.examined)).first()
     if row is None:
         return None
@@ -75,7 +75,7 @@ def record_examination(
 ) -> Classified:
     """Each finding comes with its confidence. What was decided more surely meanwhile stays."""
     take_turn(db)
-    known = sa.select(release.c["kind", "source", "source_confidence", "title_key"])
+    known = sa.select(*release.c["kind", "source", "source_confidence", "title_key"])
     row = db.execute(known.where(release.c.id == release_id).with_for_update(key_share=True)).first()
     if row is None:
         return Classified()

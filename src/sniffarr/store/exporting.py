@@ -16,7 +16,7 @@ def count_releases(db: sa.Connection) -> int:
 def export_page(db: sa.Connection, after: int, count: int) -> dict[int, dict[str, Any]]:
     """By id. Each page is its own snapshot, so a long export does not pin the WAL."""
     columns = release.c["id", "infohash", "v2", "name", "size", "file_count", "first_seen"]
-    page = sa.select(columns, release_files.c.files).join(release_files).where(release.c.id > after)
+    page = sa.select(*columns, release_files.c.files).join(release_files).where(release.c.id > after)
     return {
         row.id: {
             "infohash": row.infohash.hex(),

@@ -28,7 +28,7 @@ def record_beat(db: sa.Connection, role: Role, beat: Beat) -> None:
 
 
 def beats_since(db: sa.Connection, role: Role, since: int) -> list[Beat]:
-    recent = sa.select(heartbeat.c[Beat._fields]).where(
+    recent = sa.select(*heartbeat.c[Beat._fields]).where(
         heartbeat.c.role == role, heartbeat.c.heard_at >= since
     )
     return sorted(Beat(*row) for row in db.execute(recent))

@@ -33,7 +33,7 @@ def keys_of(db: sa.Connection, work_ids: Collection[int]) -> tuple[tuple[str, Ki
     keys = {
         (names.title_key(title, key_year), Kind(kind))
         for work_id, kind, year in db.execute(
-            sa.select(work.c["id", "kind", "year"]).where(work.c.id.in_(work_ids))
+            sa.select(*work.c["id", "kind", "year"]).where(work.c.id.in_(work_ids))
         )
         for title in titles[work_id][:_MAX_TITLES]
         for key_year in ({year, None} if kind == Kind.SERIES else {year})

@@ -132,7 +132,7 @@ def library_fits(db: sa.Connection, keys: Sequence[Key]) -> dict[int, set[int]]:
     """For each key's id, the works in a library that fit it."""
     titled = defaultdict(list)
     sought = {title for key in keys for title in (*key.folded, *key.dated)}
-    candidates = sa.select(work_title.c.folded, work.c["id", "kind", "year"]).join(work)
+    candidates = sa.select(work_title.c.folded, *work.c["id", "kind", "year"]).join(work)
     for row in db.execute(candidates.where(work_title.c.folded.in_(sought), work_title.c.in_library)):
         titled[row.folded, row.kind].append(row)
     return {

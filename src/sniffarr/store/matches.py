@@ -32,7 +32,7 @@ class _Match(NamedTuple):
 
 
 def _current(db: sa.Connection, key_ids: Sequence[int]) -> dict[int, _Match]:
-    rows = db.execute(sa.select(title_key.c["id", *_Match._fields]).where(title_key.c.id.in_(key_ids)))
+    rows = db.execute(sa.select(*title_key.c["id", *_Match._fields]).where(title_key.c.id.in_(key_ids)))
     return {key_id: _Match(work_id, MatchLayer(layer), *rest) for key_id, work_id, layer, *rest in rows}
 
 
@@ -124,7 +124,9 @@ def record_lookup(
 def match_release(db: sa.Connection, release_id: int, work_id: int, now: int, confirmed: bool) -> None:
     """An app grabbed the release as that work or, `confirmed`, imported it."""
     take_turn(db)
-    known = sa.select(title_key.c["work_id", "layer"]).join(release, OF_KEY).where(release.c.id == release_id)
+    known = (
+        sa.select(*title_key.c["work_id", "layer"]).join(release, OF_KEY).where(release.c.id == release_id)
+    )
     matched_to, layer = db.execute(known).first() or (None, MatchLayer.NONE)
     # A grab may only echo the ID that we gave the app.
     if layer != MatchLayer.OWNER and (confirmed or matched_to != work_id):
@@ -143,7 +145,7 @@ def correct(db: sa.Connection, infohash: bytes, work_id: int | None, now: int) -
 
 def _impose(db: sa.Connection, release_id: int, match: _Match, now: int) -> None:
     row = db.execute(
-        sa.select(release.c["name", "kind", "title_key"]).where(release.c.id == release_id)
+        sa.select(*release.c["name", "kind", "title_key"]).where(release.c.id == release_id)
     ).first()
     if row is None:
         return
@@ -166,7 +168,7 @@ def _impose(db: sa.Connection, release_id: int, match: _Match, now: int) -> None
 
 def _adopt(db: sa.Connection, work_id: int, name: str) -> int:
     """The work's kind. One that is only an ID so far takes its title from the release's name."""
-    kind, title = db.execute(sa.select(work.c["kind", "original_title"]).where(work.c.id == work_id)).one()
+    kind, title = db.execute(sa.select(*work.c["kind", "original_title"]).where(work.c.id == work_id)).one()
     if not title:
         db.execute(
             work.update().where(work.c.id == work_id).values(original_title=tidy(names.read(name).title))
@@ -181,7 +183,7 @@ def imposed_matches(db: sa.Connection, release_ids: Sequence[int]) -> Sequence[s
     keyless = release.c.title_key.is_(None) & release.c.work_id.is_not(None)
     given = sa.func.coalesce(title_key.c.work_id, sa.case((keyless, release.c.work_id)))
     imposed = (
-        sa.select(release.c["id", "title_key", "kind"], title_key.c["layer", "checked_at"])
+        sa.select(*release.c["id", "title_key", "kind"], *title_key.c["layer", "checked_at"])
         .add_columns(work.c.id.label("work_id"), work.c.year)
         .select_from(release.outerjoin(title_key, OF_KEY).outerjoin(work, work.c.id == given))
         .where(title_key.c.layer.in_([MatchLayer.ARR, MatchLayer.OWNER]) | (keyless & ~work.c.local))
@@ -192,7 +194,7 @@ def imposed_matches(db: sa.Connection, release_ids: Sequence[int]) -> Sequence[s
 def impose_again(db: sa.Connection, imposed: Sequence[sa.Row[Any]], now: int) -> None:
     """Carry those matches to the keys and kinds that new rules have given their releases."""
     for was in imposed:
-        current = sa.select(release.c["title_key", "kind"]).where(release.c.id == was.id)
+        current = sa.select(*release.c["title_key", "kind"]).where(release.c.id == was.id)
         key, kind = db.execute(current).one()
         # A year that the old rules missed may show that this release only followed a namesake.
         year = year_of(key or "")
@@ -208,7 +210,9 @@ def sweep(db: sa.Connection, after: int, limit: int) -> int | None:
     """Among the next keys, delete the unmatched ones that have no release left. Gives where to go on."""
     take_turn(db)
     rest = title_key.c.id > after
-    last = db.scalar(sa.select(title_key.c.id).where(rest).order_by(title_key.c.id).offset(limit).limit(1))
+    last: int | None = db.scalar(
+        sa.select(title_key.c.id).where(rest).order_by(title_key.c.id).offset(limit).limit(1)
+    )
     _delete_deserted(db, rest if last is None else rest & (title_key.c.id <= last))
     return last
 

@@ -82,7 +82,7 @@ def enqueue_grabs(db: sa.Connection, infohashes: Sequence[bytes], now: int) -> s
 
 
 def lease(db: sa.Connection, holder: int, count: int, until: int) -> list[Task]:
-    head = sa.select(task.c["id", "infohash", "discovery"]).where(_READY)
+    head = sa.select(*task.c["id", "infohash", "discovery"]).where(_READY)
     head = head.order_by(task.c.discovery.desc(), task.c.id).limit(count).with_for_update(skip_locked=True)
     rows = db.execute(head).all()
     if rows:
@@ -134,7 +134,7 @@ def _drop(db: sa.Connection, holder: int, infohashes: Sequence[bytes]) -> list[b
 def _back_off(
     db: sa.Connection, holder: int, infohashes: Sequence[bytes], retry: Retry, now: int
 ) -> list[bytes]:
-    rows = db.execute(sa.select(task.c["id", "infohash", "timeouts"]).where(_held(holder, infohashes))).all()
+    rows = db.execute(sa.select(*task.c["id", "infohash", "timeouts"]).where(_held(holder, infohashes))).all()
     later = [
         {
             "id": task_id,

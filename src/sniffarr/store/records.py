@@ -84,9 +84,9 @@ class ReleaseRecord:
 
 _RELEASES = sa.select(
     release,
-    activity.c["peers", "last_seen", "counted_at"],
+    *activity.c["peers", "last_seen", "counted_at"],
     title_key.c.layer.label("match_layer"),
-    title_key.c["confidence", "checked_at"],
+    *title_key.c["confidence", "checked_at"],
 ).select_from(
     release.join(activity).outerjoin(
         title_key, sa.and_(title_key.c.key == release.c.title_key, title_key.c.kind == release.c.kind)

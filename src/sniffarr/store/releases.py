@@ -49,12 +49,13 @@ def add_releases(db: sa.Connection, arrivals: Sequence[Arrival], now: int) -> di
         return {}
     lock(db, "releases")  # or two replicas could each store one hash of a hybrid
     fresh = _fresh(db, arrivals, now)
-    rows = {
+    rows: dict[bytes, dict[str, Any]] = {
         infohash: draft.columns | draft.findings.columns | {"discovery": int(discovery), "first_seen": seen}
         for infohash, (draft, discovery, seen) in fresh.items()
     }
     works = _file(db, list(rows.values()), now)
-    ids = dict(insert_rows(db, release, list(rows.values()), returning=["infohash", "id"]))  # type: ignore[arg-type]
+    added = insert_rows(db, release, list(rows.values()), returning=["infohash", "id"])
+    ids = {row.infohash: row.id for row in added}
 
     texts, files, activities, heard = [], [], [], []
     for infohash, (draft, _, first_seen) in fresh.items():
@@ -137,7 +138,9 @@ def reject(db: sa.Connection, reasons: Mapping[bytes, Rejection], now: int) -> N
 def forget_rejections(db: sa.Connection, reason: Rejection, after: bytes, limit: int) -> bytes | None:
     """Delete those of one reason among the next `limit` rejections. Gives where to go on, or None."""
     rest = rejection.c.infohash > after
-    last = db.scalar(sa.select(rejection.c.infohash).where(rest).order_by("infohash").offset(limit).limit(1))
+    last: bytes | None = db.scalar(
+        sa.select(rejection.c.infohash).where(rest).order_by("infohash").offset(limit).limit(1)
+    )
     within = sa.true() if last is None else rejection.c.infohash <= last
     db.execute(rejection.delete().where(rest, within, rejection.c.reason == reason))
     return last

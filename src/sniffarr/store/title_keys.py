@@ -58,7 +58,9 @@ def load_keys(db: sa.Connection, ids: Sequence[int]) -> list[Key]:
         return []
     newest = release.alias()
     last = sa.select(sa.func.max(release.c.id)).where(OF_KEY).scalar_subquery()
-    named = sa.select(title_key.c["id", "key", "kind"], newest.c.name, release_files.c.files).select_from(
+    named = sa.select(
+        title_key.c.id, title_key.c.key, title_key.c.kind, newest.c.name, release_files.c.files
+    ).select_from(
         title_key.outerjoin(newest, newest.c.id == last).outerjoin(
             release_files, release_files.c.release_id == newest.c.id
         )
@@ -112,7 +114,9 @@ def due_key(db: sa.Connection, key_id: int, stale: int) -> Key | None:
 
 def open_keys(db: sa.Connection, release_ids: Sequence[int], stale: int) -> tuple[list[Key], list[int]]:
     """Of these releases' keys: the unsettled ones, and in the releases' order those due for TMDB."""
-    keyed = sa.select(release.c.id, title_key.c["id", "settled"], _is_due(stale)).join(title_key, OF_KEY)
+    keyed = sa.select(release.c.id, title_key.c.id, title_key.c.settled, _is_due(stale)).join(
+        title_key, OF_KEY
+    )
     rows = {row[0]: row[1:] for row in db.execute(keyed.where(release.c.id.in_(release_ids)))}
     keys = dict.fromkeys(rows[release_id] for release_id in release_ids if release_id in rows)
     unsettled = [key_id for key_id, settled, _ in keys if not settled]

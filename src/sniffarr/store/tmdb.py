@@ -122,7 +122,7 @@ def due_works(db: sa.Connection, stale: int, limit: int) -> list[int]:
 
 
 def due_work(db: sa.Connection, work_id: int, stale: int) -> WorkIds | None:
-    due = sa.select(work.c["kind", "tmdb_id", "tvdb_id"]).where(
+    due = sa.select(*work.c["kind", "tmdb_id", "tvdb_id"]).where(
         work.c.id == work_id, sa.text(FETCHABLE), sa.func.coalesce(work.c.fetched_at, stale) <= stale
     )
     row = db.execute(due).first()

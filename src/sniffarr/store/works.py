@@ -41,7 +41,7 @@ class Known:
         self._by_tvdb: dict[int | None, dict[str, Any]] = {}
         for column in (work.c.tmdb_id, work.c.tvdb_id):
             if numbers := list(filter(None, {getattr(ids, column.name) for ids in sought})):
-                rows = sa.select(work.c["id", "kind", "library_digest", *_FILLED]).where(column.in_(numbers))
+                rows = sa.select(*work.c["id", "kind", "library_digest", *_FILLED]).where(column.in_(numbers))
                 for row in db.execute(rows.order_by(work.c.id)).mappings():
                     self.add(dict(row))
 
@@ -111,7 +111,7 @@ def _merge(db: sa.Connection, old: int, new: int) -> None:
             if column.references(work.c.id) and not column.primary_key:
                 db.execute(table.update().where(column == old).values({column: new}))
     for title, in_library in db.execute(
-        sa.select(work_title.c["title", "in_library"]).where(work_title.c.work_id == old)
+        sa.select(*work_title.c["title", "in_library"]).where(work_title.c.work_id == old)
     ).all():
         add_titles(db, [(new, title)], in_library=in_library)
     db.execute(work_title.delete().where(work_title.c.work_id == old))
