@@ -12,7 +12,7 @@ demo: $(VENV)/.installed  ## The same components on a swarm of their own, withou
 	exec $(BIN)/sniffarr demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(FLAGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(FLAGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

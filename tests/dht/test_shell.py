@@ -44,13 +44,15 @@ async def test_the_id_takes_the_prefix_of_the_address_that_stun_tells_over_the_n
     assert node_id == bytes([0x5F, 0xBF, 0xB8 | STORED_ID[2] & 7]) + STORED_ID[3:]
 
 
-@pytest.mark.parametrize("asks", [True, False])
-async def test_without_an_answer_from_stun_the_id_is_used_as_stored_with_a_warning(monkeypatch, asks):
+@pytest.mark.parametrize(("asks", "lan", "warnings"), [(True, True, 1), (False, False, 1), (False, True, 0)])
+async def test_without_an_answer_from_stun_the_id_is_used_as_stored_with_a_warning(
+    monkeypatch, asks, lan, warnings
+):
     monkeypatch.setattr(stun, "PATIENCE", 0.05)
     with udp() as mute, capture_logs() as logs:
-        async with dht(stun=address_of(mute) if asks else "", node_id=STORED_ID) as ours:
+        async with dht(stun=address_of(mute) if asks else "", node_id=STORED_ID, lan=lan) as ours:
             assert ours.node.id == STORED_ID
-    assert [entry["log_level"] for entry in logs] == ["warning"]
+    assert [entry["log_level"] for entry in logs] == ["warning"] * warnings
 
 
 async def test_a_port_in_use_stops_the_start_with_the_flags_name():
