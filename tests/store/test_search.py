@@ -15,11 +15,17 @@ from sniffarr.values import GIB, File, Kind, Quality, Sort, VideoSource, Voice
 from tests.support.plans import plan_of
 from tests.support.releases import NOW, add, infohash_of, torrent
 
+PLANS = {"sort": (1000, 1000), "walk by list": (0, 1000), "walk by tokens": (0, 0)}
 
-@pytest.fixture(params=["sort", "walk"])
+
+def force(monkeypatch, plan):
+    monkeypatch.setattr(search, "_SORTED_AT_MOST", PLANS[plan][0])
+    monkeypatch.setattr(search, "_LISTED_AT_MOST", PLANS[plan][1])
+
+
+@pytest.fixture(params=["sort", "walk by tokens"])
 def either_plan(request, monkeypatch):
-    if request.param == "walk":
-        monkeypatch.setattr(search, "_SORTED_AT_MOST", 0)
+    force(monkeypatch, request.param)
 
 
 def found(db, query="", **criteria):
@@ -127,9 +133,10 @@ def test_counting_stops_at_its_cap(db, monkeypatch):
     assert find(db, Criteria())[1:] == find(db, Criteria(min_size=1))[1:] == (3, True)
 
 
-@pytest.mark.parametrize(("sorted_at_most", "walked_at_most"), [(1000, 0), (0, 1000), (0, 20)])
-def test_every_plan_gives_what_a_plain_filter_gives(db, monkeypatch, sorted_at_most, walked_at_most):
-    monkeypatch.setattr(search, "_SORTED_AT_MOST", sorted_at_most)
+@pytest.mark.parametrize("plan", PLANS)
+@pytest.mark.parametrize("walked_at_most", [20, 1000])
+def test_every_plan_gives_what_a_plain_filter_gives(db, monkeypatch, plan, walked_at_most):
+    force(monkeypatch, plan)
     monkeypatch.setattr(search, "_WALKED_AT_MOST", walked_at_most)
     rng = random.Random(1)
     ids = []
@@ -165,9 +172,10 @@ def test_every_plan_gives_what_a_plain_filter_gives(db, monkeypatch, sorted_at_m
             assert (page.ids, page.total) == (expected[3:11], len(expected))
 
 
+@pytest.mark.parametrize("walk", ["walk by list", "walk by tokens"])
 @pytest.mark.parametrize("sort", Sort)
-def test_a_walk_follows_an_index_and_sorts_nothing(sqlite_db, monkeypatch, sort):
-    monkeypatch.setattr(search, "_SORTED_AT_MOST", 0)
+def test_a_walk_follows_an_index_and_sorts_nothing(sqlite_db, monkeypatch, sort, walk):
+    force(monkeypatch, walk)
     monkeypatch.setattr(search, "_WALKED_AT_MOST", 1)
     add(sqlite_db, "Tide.2020.1080p", "Tide.2021.1080p", "Tide.2022.1080p")
     plan = plan_of(sqlite_db, find, Criteria(words=("tide",), min_size=GIB, sort=sort, limit=1))

@@ -4,6 +4,7 @@ Few matches are fetched from the text index and sorted. Sorting half a million w
 but then matches are dense, so a walk down the index of the wanted order meets a page of them at once.
 """
 
+from math import isqrt
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -17,7 +18,12 @@ from sniffarr.values import Sort
 MAX_TOTAL = 10_000
 """Counting stops here."""
 
-_SORTED_AT_MOST = 10_000
+# The plans change places at these multiples of `_Search.balance`. Sorting costs 1.5 µs a match. A walk costs
+# 0.2 µs a row and a match when it looks rows up in a list of all matches, and 5 µs a row when it reads them.
+_SORTED_AT_MOST = 0.5
+_LISTED_AT_MOST = 3
+# The list must fit PostgreSQL's default work_mem, or it is not hashed.
+_MAX_BALANCE = 30_000
 # A walk that has not filled its page after this many rows is given up for a sort.
 _WALKED_AT_MOST = 100_000
 
@@ -41,18 +47,25 @@ def find(db: sa.Connection, criteria: Criteria, *, count: bool = True) -> Page:
     terms = terms_of(criteria)
     if not terms.kinds:
         return Page([], 0, False)
-    search = _Search(db, criteria, terms)
+    search = _Search(db, criteria)
 
     if criteria.ids is not None or criteria.works is not None:
         candidates = _chosen(criteria).where(_matches(release.c.id, terms))
         total = search.count(candidates) if count else 0
         ids = search.sort(candidates)
     else:
-        candidates, most = dialect(db).having_tokens(terms), max(MAX_TOTAL, _SORTED_AT_MOST)
+        balance = search.balance()
+        most = max(MAX_TOTAL if count else 0, int(_LISTED_AT_MOST * balance))
+        candidates = dialect(db).having_tokens(terms)
         total, first = _gather(db, candidates.limit(most + 1))
         if total <= most:  # that is all of them, and the text index need not be asked again
             candidates = dialect(db).listed(first)
-        walked = search.walk() if total > _SORTED_AT_MOST else None
+        if total <= _SORTED_AT_MOST * balance:
+            walked = None
+        elif total <= _LISTED_AT_MOST * balance:
+            walked = search.walk(search.id.in_(candidates).is_(True))  # as a bare IN, it would become a join
+        else:
+            walked = search.walk(_matches(search.id, terms))
         ids = search.sort(candidates) if walked is None else walked
         if count and total and search.checks:
             total = search.count(candidates)
@@ -60,14 +73,18 @@ def find(db: sa.Connection, criteria: Criteria, *, count: bool = True) -> Page:
 
 
 class _Search:
-    def __init__(self, db: sa.Connection, criteria: Criteria, terms: tokens.Terms) -> None:
+    def __init__(self, db: sa.Connection, criteria: Criteria) -> None:
         self.db = db
         self.criteria = criteria
-        self.terms = terms
         self.checks = list(row_checks(criteria))
         self.order = _ORDERS[criteria.sort]
         self.table = self.order[0].table
         self.id = activity.c.release_id if self.table is activity else release.c.id
+
+    def balance(self) -> int:
+        """With this many matches, a walk passes about as many rows before its page is full."""
+        stored = self.db.scalar(sa.select(sa.func.max(release.c.id))) or 0
+        return min(isqrt(stored * (self.criteria.offset + self.criteria.limit)), _MAX_BALANCE)
 
     def count(self, candidates: sa.Select[int]) -> int:
         found = candidates.subquery()
@@ -80,15 +97,13 @@ class _Search:
         rows = sa.select(found.c.id).outerjoin_from(found, self.table, self.id == found.c.id)
         return self._page(rows.where(self._passes(found.c.id)))
 
-    def walk(self) -> list[int] | None:
+    def walk(self, matches: sa.ColumnElement[bool]) -> list[int] | None:
         """The page, unless it lies too deep in the order."""
         within: sa.ColumnElement[bool] = self.order[0].is_not(None) if self.order[0].nullable else sa.true()
         ordered = sa.select(*self.order).where(within).order_by(*map(sa.desc, self.order))
         if end := self.db.execute(ordered.offset(_WALKED_AT_MOST).limit(1)).first():
             within &= sa.tuple_(*self.order) >= tuple(end)
-        ids = self._page(
-            sa.select(self.id).where(within, _matches(self.id, self.terms), self._passes(self.id))
-        )
+        ids = self._page(sa.select(self.id).where(within, matches, self._passes(self.id)))
         return ids if end is None or len(ids) == self.criteria.limit else None
 
     def _passes(self, release_id: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:
