@@ -59,6 +59,7 @@ class System:
             "SNIFFARR_RECOUNT_INTERVAL": "20s",
             "SNIFFARR_FETCH_BACKOFF": "1s",
             "SNIFFARR_QUEUE_NO_PEERS_FOR": "4s",
+            "SNIFFARR_QUEUE_DEAD_FOR": "4s",
         }
 
     def set_clock(self, hours):
@@ -79,6 +80,11 @@ class System:
             process.kill()
             self.logs.append(process.log)
             assert alive, f"{component} had died by itself"
+
+    def abandon(self, *failure):
+        """Kill what still runs and, after a failure, print its logs."""
+        for process in self.processes.values():
+            process.__exit__(*failure)
 
     async def releases(self):
         return infohashes(
@@ -145,7 +151,7 @@ async def running_system(folder):
         ]
         system.variables |= {"TMDB_API_KEY": tmdb.KEY, "SNIFFARR_TMDB_URL": urls[0]}
         system.variables |= {"TYPESAFE_API_KEY": jev.KEY, "TYPESAFE_BASE_URL": urls[1]}
-        stack.callback(lambda: [process.kill() for process in system.processes.values()])
+        stack.push(system.abandon)
         for component in COMPONENTS:
             system.start(component)
 

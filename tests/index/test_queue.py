@@ -42,6 +42,19 @@ async def test_a_task_whose_lease_expires_goes_back_to_the_queue(index, clock):
         assert await index.lease(holder=2) == leased
 
 
+async def test_what_was_put_off_under_a_clock_far_ahead_does_not_wait_for_that_time(index, clock):
+    clock.advance(365 * DAY)
+    for infohash, failure in ((A, Failure.NO_PEERS), (B, Failure.TIMEOUT)):
+        await index.sight(infohash)
+        await fail(index, infohash, failure)
+    await index.sight(C)
+    await index.lease()
+    clock.advance(-365 * DAY)
+    await index.queue.wake_due()
+    await index.sight(A)
+    assert await index.lease(holder=2) == [B, C, A]
+
+
 async def test_the_tasks_of_a_fetcher_that_leaves_go_back_and_no_others(index):
     await index.sight(A, B)
     await index.lease(1, holder=1)
@@ -171,7 +184,7 @@ async def test_sniffers_learn_the_depth_and_the_pace(index, clock):
         (queue.lease, 1, 10, 60),
         (queue.fail, 1, [A], [B], [C], queue.Retry(1, 3, 1), 0),
         (queue.give_back, 1),
-        (queue.wake_due, 0),
+        (queue.wake_due, 0, 1),
         (queue.evict, Discovery.SAMPLE, 5, 10),
         (queue.count_ready, 10),
         (ids_of, [A]),

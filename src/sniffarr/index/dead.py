@@ -63,7 +63,9 @@ class DeadSet:
             current.unsaved = True
 
     def among(self, infohashes: Sequence[bytes], now: int) -> set[bytes]:
-        self._filters = {until: each for until, each in self._filters.items() if until > now}
+        self._filters = {
+            until: each for until, each in self._filters.items() if now < until <= self._latest(now)
+        }
         if not (infohashes and self._filters):
             return set()
         places, masks = self._positions(infohashes)
@@ -72,8 +74,7 @@ class DeadSet:
 
     async def sync(self, store: Store, now: int) -> None:
         """Take in what is saved, by another replica or before a restart, and save what is new here."""
-        latest = now + 2 * self._period  # anything later is from a longer period, or a wrong clock
-        for until, saved in (await store.read(load_filters, self._name, now, latest)).items():
+        for until, saved in (await store.read(load_filters, self._name, now, self._latest(now))).items():
             await asyncio.to_thread(self._filter(until).merge, saved)
         await self.save(store, now)
 
@@ -83,6 +84,10 @@ class DeadSet:
                 each.unsaved = False
                 packed = await asyncio.to_thread(zlib.compress, each.bits.data, 1)
                 await store.write(save_filter, self._name, until, packed, now)
+
+    def _latest(self, now: int) -> int:
+        """A filter that expires later is from a longer period, or from a clock that has been set back since."""
+        return now + 2 * self._period
 
     def _filter(self, until: int) -> _Filter:
         if until not in self._filters:

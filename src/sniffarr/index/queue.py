@@ -144,7 +144,10 @@ class Queue:
         await self._store.write(queue.give_back, holder)
 
     async def wake_due(self) -> None:
-        _expiries.add(await self._store.write(queue.wake_due, int(self._clock())))
+        settings = self._settings
+        # With a minute to spare, for replicas whose clocks differ.
+        longest = max(settings.fetch_lease, settings.fetch_backoff * 2**settings.fetch_attempts / 4) + MINUTE
+        _expiries.add(await self._store.write(queue.wake_due, int(self._clock()), int(longest)))
 
     async def evict(self) -> None:
         now = int(self._clock())

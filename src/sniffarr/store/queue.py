@@ -155,11 +155,16 @@ def give_back(db: sa.Connection, holder: int | None) -> None:
     db.execute(task.update().where(task.c.due_at.is_not(None), held).values(holder=None, due_at=None))
 
 
-def wake_due(db: sa.Connection, now: int) -> int:
-    """End the leases and backoffs whose time is up. Gives the number of leases."""
-    due = task.update().where(task.c.due_at <= now).values(holder=None, due_at=None)
-    expired = db.execute(due.where(~_WAITING)).rowcount
-    db.execute(due)
+def wake_due(db: sa.Connection, now: int, longest: int) -> int:
+    """End the leases and backoffs whose time is up. Gives the number of leases.
+
+    One with more than `longest` seconds to go is from a clock that has been set back since, and ends too.
+    """
+    expired = 0
+    for over in (task.c.due_at <= now, task.c.due_at > now + longest):
+        due = task.update().where(over).values(holder=None, due_at=None)
+        expired += db.execute(due.where(~_WAITING)).rowcount
+        db.execute(due)
     return expired
 
 
