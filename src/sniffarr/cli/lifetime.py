@@ -1,6 +1,8 @@
 """The life of a long-running process."""
 
 import asyncio
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -46,11 +48,18 @@ async def _supervise(main: Coroutine[Any, Any, None]) -> None:
             watchdog.daemon = True
             watchdog.start()
             signal.alarm(5)  # for native code that waits with the GIL held, as libtorrent does for a router
+            atexit.register(_finish)
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)
     with suppress(asyncio.CancelledError):
         await task
+
+
+def _finish() -> None:
+    """Only the interpreter's own teardown is left, which is no failure on a slow machine."""
+    signal.alarm(0)
+    gc.freeze()  # collecting garbage would be most of it
 
 
 def _give_up() -> None:
