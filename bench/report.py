@@ -7,6 +7,8 @@ from dataclasses import dataclass
 import rich.progress
 from rich.console import Console
 
+from sniffarr.telemetry.logs import start_logging
+
 console = Console(stderr=True)
 
 
@@ -23,6 +25,7 @@ class Row:
 
 
 def rows_of(topic, scale):
+    start_logging("warn")
     return list(importlib.import_module(f"bench.{topic}").run(scale))
 
 

@@ -17,7 +17,9 @@ from sniffarr.store import Store
 from sniffarr.store.location import locate
 from sniffarr.store.peers.counts import load_mark, save_mark
 from sniffarr.store.records import load_releases
+from sniffarr.store.tables.works import title_key
 from sniffarr.ui import filters
+from sniffarr.values import MatchLayer
 from tests.support import eventually
 from tests.support.command import Sniffarr
 
@@ -74,6 +76,7 @@ async def served(path, count, *flags):
                 load_releases, random.Random(9).sample(range(1, count), min(1000, count - 1))
             )
             await store.write(lambda db: save_mark(db, load_mark(db)._replace(at=0)))
+            await store.write(_leave_unmatched)
         started = time.perf_counter()
         with Sniffarr("-api", "-ui", *flags, SNIFFARR_DB=database, **_SETTINGS) as process:
             async with httpx2.AsyncClient(trust_env=False, timeout=60) as http:
@@ -88,6 +91,11 @@ async def served(path, count, *flags):
 
                 await eventually(counted, within=600, every=1)
                 yield Served(database, http, api, [each for each in chosen if each.work], ready, recount)
+
+
+def _leave_unmatched(db):
+    """With no TMDB key, the process would spend its first ten minutes giving each of these a work."""
+    db.execute(title_key.update().where(title_key.c.work_id.is_(None)).values(layer=MatchLayer.OWNER))
 
 
 def _pages(rng, release):
