@@ -6,7 +6,7 @@ from connectrpc.code import Code
 from connectrpc.errors import ConnectError
 from protobuf import Oneof
 
-from sniffarr.crawl.fetcher import Fetcher
+from sniffarr.crawl.fetcher import Fetcher, tasks_in_flight
 from sniffarr.gen.sniffarr.v1.ingest_pb import Failure, Result, Task, Torrent
 from tests.crawl.doubles import infohash
 from tests.support import eventually
@@ -53,6 +53,19 @@ async def test_credit_keeps_tasks_within_the_fetchers_flag(api, node, work, back
     work.end(2, DEAD)
     assert await eventually(lambda: api.credit) == 1
     assert delivered(api) == [2]
+
+
+async def test_the_metric_counts_the_tasks_being_worked_on(api, node, work, background, monkeypatch):
+    monkeypatch.setattr("sniffarr.crawl.fetcher._in_flight", {})  # other tests' fetchers may linger
+
+    def in_flight():
+        return sum(each.value for each in tasks_in_flight(None))
+
+    background(Fetcher(api, node, work, limit=3).run())
+    await work.hand_out(1, 2, 3)
+    assert in_flight() == 3
+    work.end(2, DEAD)
+    assert await eventually(lambda: in_flight() == 2)
 
 
 async def test_credit_follows_the_rate_and_stops_while_dials_are_waiting(api, node, work, background):

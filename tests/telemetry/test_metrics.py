@@ -112,6 +112,18 @@ def calls(receiver, method):
     ]
 
 
+def tasks_add_up(metrics):
+    """Whether an export says of each outcome that as many tasks were counted as were timed."""
+    counted, timed = (
+        {
+            attributes(point)["sniffarr.fetch.outcome"]: getattr(point, field)
+            for point in points(metrics[f"sniffarr.sniff.fetch.{name}"])
+        }
+        for name, field in (("outcomes", "as_int"), ("duration", "count"))
+    )
+    return counted == timed
+
+
 async def test_the_demo_sends_its_metrics_and_spans_without_a_peer_or_a_secret():
     with (
         Receiver().http() as receiver,
@@ -119,6 +131,7 @@ async def test_the_demo_sends_its_metrics_and_spans_without_a_peer_or_a_secret()
     ):
         await until_measured(receiver, IN_THE_DEMO)
         assert await eventually(lambda: calls(receiver, "IngestService/Sight"))
+        assert await eventually(lambda: tasks_add_up(receiver.metrics))
         assert demo.stop() == 0
         log = demo.log
 

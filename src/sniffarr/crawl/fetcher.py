@@ -7,9 +7,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from connectrpc.code import Code
 from connectrpc.errors import ConnectError
+from opentelemetry.metrics import CallbackOptions, Observation
 from protobuf import Oneof
 
 from sniffarr.crawl.retry import FAREWELL, Retry
@@ -30,8 +32,15 @@ Metadata sent this shortly before a stream broke is sent again.
 _KEEP_ALIVE = 15.0
 _REFUSALS = (Code.INVALID_ARGUMENT, Code.RESOURCE_EXHAUSTED)
 
-_in_flight = meter.create_up_down_counter(
-    "sniffarr.sniff.fetch.in_flight", "{task}", "Tasks being worked on."
+_in_flight: WeakKeyDictionary["Fetcher", set[bytes]] = WeakKeyDictionary()
+
+
+def tasks_in_flight(_: CallbackOptions) -> list[Observation]:
+    return [Observation(sum(map(len, tuple(_in_flight.values()))))] if _in_flight else []
+
+
+meter.create_observable_up_down_counter(
+    "sniffarr.sniff.fetch.in_flight", [tasks_in_flight], "{task}", "Tasks being worked on."
 )
 
 
@@ -48,7 +57,7 @@ class Fetcher:
     ) -> None:
         self._ingest, self._dht, self._work, self._limit = ingest, dht, work, limit
         self._now = asyncio.get_running_loop().time
-        self._working: set[bytes] = set()
+        self._working = _in_flight[self] = set()
         self._unsent: deque[Result] = deque()
         self._sent: deque[tuple[float, Result]] = deque()
 
@@ -95,13 +104,11 @@ class Fetcher:
             workers.create_task(self._do(task))
 
     async def _do(self, task: Task) -> None:
-        _in_flight.add(1)
         try:
             result = await self._work(task)
             self._unsent.append(result)
         finally:
             self._working.remove(task.infohash)
-            _in_flight.add(-1)
 
     async def _requests(self, stream: _Stream) -> AsyncIterator[FetchRequest]:
         granted_at = -math.inf

@@ -1,8 +1,10 @@
 """What a fetcher does with one task."""
 
 import asyncio
+from collections import Counter
 from typing import Any, cast
 
+from opentelemetry.metrics import Observation
 from protobuf import Oneof
 
 from sniffarr.crawl.counting import PeerCounter
@@ -14,8 +16,16 @@ from sniffarr.dht.shell import Dht
 from sniffarr.gen.sniffarr.v1.ingest_pb import Failure, Recount, Result, Source, Task, Torrent
 from sniffarr.telemetry import meter
 
-_OUTCOMES = "By sniffarr.fetch.outcome: torrent, no_peers, timeout, malformed, returned, recount."
-_outcomes = meter.create_counter("sniffarr.sniff.fetch.outcomes", "{task}", f"Tasks finished. {_OUTCOMES}")
+_OUTCOME = "sniffarr.fetch.outcome"
+_OUTCOMES = f"By {_OUTCOME}: torrent, no_peers, timeout, malformed, returned, recount."
+# Read when exported: each call to the SDK for a task shows in the crawl's CPU time.
+_finished = Counter[str]()
+meter.create_observable_counter(
+    "sniffarr.sniff.fetch.outcomes",
+    [lambda _: [Observation(count, {_OUTCOME: name}) for name, count in _finished.copy().items()]],
+    "{task}",
+    f"Tasks finished. {_OUTCOMES}",
+)
 _duration = meter.create_histogram(
     "sniffarr.sniff.fetch.duration",
     "s",
@@ -37,11 +47,9 @@ class TaskRunner:
         outcome = await (self._recount(task.infohash) if task.peers_only else self._fetch(task))
 
         field = type(outcome).__name__.lower()
-        attributes = {
-            "sniffarr.fetch.outcome": outcome.name.lower() if isinstance(outcome, Failure) else field
-        }
-        _outcomes.add(1, attributes)
-        _duration.record(now() - started, attributes)
+        name = outcome.name.lower() if isinstance(outcome, Failure) else field
+        _finished[name] += 1
+        _duration.record(now() - started, {_OUTCOME: name})
         return Result(infohash=task.infohash, outcome=cast(Any, Oneof(field, outcome)))
 
     async def _fetch(self, task: Task) -> Torrent | Failure:
