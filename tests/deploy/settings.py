@@ -22,7 +22,7 @@ def accepted(arguments, variables):
     start = mock.Mock()
     with (
         mock.patch.dict(os.environ, variables),
-        mock.patch.multiple(components, run_components=start, **stubs),
+        mock.patch.multiple(components, run_watched=start, **stubs),
     ):
         components.run(arguments)
         for model in models:

@@ -67,11 +67,11 @@ class System:
         self._offset.with_suffix(".new").write_text(f"{hours:+}h\n")
         self._offset.with_suffix(".new").rename(self._offset)
 
-    def start(self, component):
+    def start(self, component, *flags):
         own = {"SNIFFARR_DB": self.database, "SNIFFARR_ADDR": self.address}
         own = own if component == "-api" else {"SNIFFARR_URL": f"http://{self.address}"}
         self.processes[component] = Sniffarr(
-            component, *crawl_flags([self.swarm.bootstrap]), **self.variables, **own
+            component, *crawl_flags([self.swarm.bootstrap]), *flags, **self.variables, **own
         )
 
     def kill(self, component):
@@ -99,13 +99,19 @@ class System:
             )
             self.found |= infohashes(answer.raise_for_status().json())
 
+    async def share(self, title):
+        torrent = invent(f"Film.{title}.2020.1080p.WEB", [File("film.mkv", GIB)])
+        await self.swarm.share([Share(torrent, 2)])
+        self.shared.add(torrent.infohash)
+
+    async def caught_up(self):
+        return self.shared <= await self.releases()
+
     async def load(self, admin, instance):
         """New torrents, quickies and writes, a second apart, until cancelled."""
         for number in itertools.count():
             if number < 400:  # one search returns 500
-                torrent = invent(f"Film.No{number}x.2020.1080p.WEB", [File("film.mkv", GIB)])
-                await self.swarm.share([Share(torrent, 2)])
-                self.shared.add(torrent.infohash)
+                await self.share(f"No{number}x")
             window = {"name": f"W{number}", "days": [0], "start": "03:00", "end": "03:01", "tz": "UTC"}
             with suppress(SniffarrError):
                 schedule = await admin.post("/schedules", window | {"action": "pause", "enabled": False})
@@ -119,11 +125,8 @@ class System:
         """All that was acknowledged is there, the crawl completes, and the database is sound."""
         assert self.found <= await self.releases()
         assert self.schedules <= {schedule["id"] for schedule in await admin.get("/schedules")}
-
-        async def complete():
-            return self.shared <= await self.releases()
-
-        await eventually(complete, within=150, every=0.5)
+        await self.share("Afterwards")
+        await eventually(self.caught_up, within=150, every=0.5)
         for component in list(self.processes):
             self.kill(component)
         assert not [line for log in self.logs for line in log.splitlines() if "Traceback" in line]

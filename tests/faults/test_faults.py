@@ -13,9 +13,10 @@ from typing import get_args
 
 from sniffarr.lab.arr.app import Fault
 from sniffarr.lab.standin import Trouble
+from sniffarr.lab.swarm import running_swarm
 from sniffarr.values import KIB
-from tests.faults.system import CAP, COMPONENTS, assert_sound, running_system
-from tests.support import eventually
+from tests.faults.system import CAP, COMPONENTS, System, assert_sound, running_system
+from tests.support import eventually, free_port
 from tests.support.command import Sniffarr
 
 ROUNDS = int(os.environ.get("FAULT_ROUNDS", 1))
@@ -78,6 +79,24 @@ async def test_whatever_is_done_to_it_nothing_acknowledged_is_lost_and_no_cap_is
         # An hour that the clock skips is an hour gone, as far as anything can tell.
         await step_the_clock(system, rng)
     assert system.radarr.searches <= CAP * (2 + int(time.monotonic() - started) // 3600)
+
+
+async def test_one_process_goes_on_fetching_after_the_clock_steps_either_way(tmp_path):
+    async with running_swarm(4) as swarm:
+        system = System(tmp_path, swarm)
+        # A fixed peer port, which the process must let go of to listen there again.
+        flags = ("-sniff", "-fetch", f"-probe-dir={tmp_path / 'probes'}", f"-port={free_port() - 1}")
+        system.start("-api", *flags)
+        with system.processes["-api"] as process:
+            for hours, starts in ((0, 1), (1, 1), (0, 2)):
+                system.set_clock(hours)
+                await asyncio.sleep(1.5)  # libfaketime reads the offset once a second
+                await eventually(lambda starts=starts: process.log.count('"crawling"') == starts)
+                await system.share(f"At{hours}After{starts}")
+                await eventually(system.caught_up, every=0.5)
+            assert process.log.count('"crawling"') == 2
+            assert process.stop() == 0
+    assert_sound(system.database)
 
 
 async def test_a_start_that_is_killed_while_it_migrates_leaves_a_database_that_the_next_can_open(tmp_path):

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, ExitStack
 from importlib.metadata import version
 from typing import Annotated, Literal
 
@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from sniffarr.cli.flags import Parser, UsageError
 from sniffarr.cli.lifetime import run_until_signalled
 from sniffarr.cli.main import TOOLS, loading
+from sniffarr.cli.restart import restart_when_set_back
 from sniffarr.client.connection import Connection, ConnectionSettings
 from sniffarr.crawl.flags import CrawlFlags
 from sniffarr.errors import InvalidInputError
@@ -60,8 +61,15 @@ def run(argv: list[str]) -> int:
         check_environment()
     start_logging(components.log_level or LogSettings.load().log_level)
     with exporting():
-        run_until_signalled(run_components(components, crawl))
+        run_until_signalled(run_watched(components, crawl))
     return 0
+
+
+async def run_watched(components: Components, crawl: CrawlFlags) -> None:
+    with ExitStack() as stack:
+        if components.fetch or (components.sniff and crawl.upnp):
+            stack.callback(asyncio.create_task(restart_when_set_back()).cancel)
+        await run_components(components, crawl)
 
 
 async def run_components(components: Components, crawl: CrawlFlags) -> None:
